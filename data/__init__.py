@@ -1,0 +1,1 @@
+"""The labelled messages that ship with spamglove."""

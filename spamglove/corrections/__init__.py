@@ -1,0 +1,1 @@
+"""Corrections and sender rules: a layer over the verdicts of a model."""

@@ -1,0 +1,1 @@
+"""Cross-validation, metrics, comparison, plots and the report."""

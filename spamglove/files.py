@@ -1,0 +1,80 @@
+"""Where files live, and how they are opened and written."""
+
+import bz2
+import gzip
+import lzma
+import os
+import secrets
+import stat
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import platformdirs
+
+from spamglove.errors import InputError
+
+StrPath = str | os.PathLike[str]
+
+DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+DECOMPRESSION_ERRORS = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error)
+
+
+def data_folder() -> Path:
+    """The folder for downloads and corrections."""
+    return Path(os.environ.get("SPAMGLOVE_HOME") or platformdirs.user_data_dir("spamglove"))
+
+
+def cache_folder() -> Path:
+    """The folder for files that can be made again."""
+    home = os.environ.get("SPAMGLOVE_HOME")
+    return Path(home, "cache") if home else platformdirs.user_cache_path("spamglove")
+
+
+@contextmanager
+def open_binary(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file for reading, decompressing it if its suffix says so."""
+    try:
+        with DECOMPRESSORS.get(path.suffix.lower(), open)(path, "rb") as stream:
+            yield stream
+    except DECOMPRESSION_ERRORS as error:
+        raise InputError(f"{path} is cut off or damaged ({error}); get it again") from error
+
+
+def check_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
+    """Refuse an output that cannot be written or is an input, before any long work starts."""
+    target = Path(path)
+    if target.is_dir() or not target.resolve().parent.is_dir():
+        raise InputError(f"cannot write {path}: name a file in a folder that exists")
+    if not os.access(target if target.exists() else target.resolve().parent, os.W_OK):
+        raise InputError(f"cannot write {path}: permission denied; choose another place")
+    if target.is_file() and any(Path(other).exists() and target.samefile(other) for other in inputs):
+        raise InputError(f"{path} is also an input; choose another name for the output")
+
+
+@contextmanager
+def atomic_write(path: StrPath, mode: int = 0o666) -> Iterator[IO[bytes]]:
+    """Write a file that appears whole or not at all. A replaced file keeps its permissions."""
+    if Path(path).exists() and not Path(path).is_file():  # /dev/null or a pipe: nothing to replace
+        with open(path, "wb") as stream:
+            yield stream
+        return
+    target = Path(path).resolve()
+    if target.exists():
+        mode = stat.S_IMODE(target.stat().st_mode)
+    partial = target.with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
+    try:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def format_suffix(path: Path) -> str:
+    """The lower-case suffix that names a file's format: `.csv` for `inbox.CSV.gz`."""
+    return (path.with_suffix("") if path.suffix.lower() in DECOMPRESSORS else path).suffix.lower()

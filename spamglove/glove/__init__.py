@@ -1,0 +1,1 @@
+"""The GloVe trainer: vocabulary, co-occurrence counts and AdaGrad."""

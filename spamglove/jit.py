@@ -1,0 +1,38 @@
+"""The one way that kernels are compiled.
+
+Numba's cache only notices changes to a kernel's own file, so a kernel and what it calls share one.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+
+# No "nnan" or "ninf": the trainer must still see a loss that has diverged.
+_REORDER_SUMS = {"reassoc", "contract", "arcp", "nsz"}
+
+
+def _compile(function: Callable[..., Any], **options: Any) -> Any:
+    # nogil kernels on ordinary threads survive a fork, which Numba's own thread pools do not.
+    options.update(nogil=True, error_model="numpy")
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # a read-only install and no home folder: nowhere to cache
+        return numba.njit(**options)(function)
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls."""
+    return _compile(function)
+
+
+def vector_kernel(function: Callable[..., Any]) -> Any:
+    """Compile a kernel whose floating-point sums may be reordered into vector instructions."""
+    return _compile(function, fastmath=_REORDER_SUMS)
+
+
+def helper(function: Callable[..., Any]) -> Any:
+    """Compile a function that only kernels call. It cannot allocate, so it counts no references."""
+    return numba.extending.register_jitable(_nrt=False, forceinline=True, error_model="numpy")(
+        function
+    )

@@ -1,0 +1,1 @@
+"""Message files in, verdicts out; near-duplicate groups and folds."""

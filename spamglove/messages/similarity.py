@@ -1,0 +1,160 @@
+"""Find near-copies among sets of hashed items, in linear time, with MinHash."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from spamglove.jit import helper, kernel
+
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_MOST_HASHES = 96
+# Fixed, because stored corrections and folds must find the same neighbours in every run.
+_SCRAMBLERS = (np.arange(1, _MOST_HASHES + 1, dtype=np.uint64) ** 5 * _MIX >> 32 | 1).astype(np.uint32)
+_NEIGHBOURS_TRIED = 6
+
+
+class ItemSets(NamedTuple):
+    """Set `i` is `items[offsets[i]:offsets[i + 1]]`, uint32s without repeats."""
+
+    items: np.ndarray
+    offsets: np.ndarray
+
+
+def distinct_items(items: np.ndarray, offsets: np.ndarray) -> ItemSets:
+    """Sets from runs of items that may repeat."""
+    sets = ItemSets(np.empty(len(items), np.uint32), np.zeros(len(offsets), np.int64))
+    _distinct(items, offsets, _scratch(offsets), *sets)
+    return sets._replace(items=sets.items[: sets.offsets[-1]])
+
+
+def band_keys(sets: ItemSets, bands: int, rows: int) -> np.ndarray:
+    """A key for each band and set. Two sets share one with probability Jaccard ** rows."""
+    keys = np.empty((bands, len(sets.offsets) - 1), np.uint64)
+    _band_keys(*sets, _SCRAMBLERS[: bands * rows].copy(), keys)
+    return keys
+
+
+def cosines(left: ItemSets, right: ItemSets, pairs: np.ndarray) -> np.ndarray:
+    """The cosine of each (left set, right set) row of `pairs`."""
+    found = np.empty(len(pairs))
+    _cosines(*left, *right, pairs.astype(np.int64, order="C"), _scratch(left.offsets), found)
+    return found
+
+
+def join_near_copies(sets: ItemSets, keys: np.ndarray, least_cosine: float, parents: np.ndarray) -> None:
+    """Merge, in the union-find forest `parents`, sets that share a key and are near enough."""
+    scratch = _scratch(sets.offsets)
+    for band in keys:
+        order = np.argsort(band, kind="stable")
+        _join(*sets, band[order], order, least_cosine, scratch, parents)
+
+
+def roots(parents: np.ndarray) -> np.ndarray:
+    """The tree that each member of a union-find forest belongs to."""
+    while not np.array_equal(above := parents[parents], parents):
+        parents = above
+    return parents
+
+
+def _scratch(offsets: np.ndarray) -> np.ndarray:
+    """A hash table for one set at a time. Each entry is stamped with its turn, so none is cleared."""
+    return np.zeros(max(4096, 4 << int(np.diff(offsets).max(initial=0)).bit_length()), np.int64)
+
+
+@helper
+def _probe(table: np.ndarray, turn: int, item: int, insert: bool) -> bool:
+    """Whether the item was entered in this turn."""
+    mask = np.uint64(len(table) - 1)
+    slot, entry = np.uint64(item) & mask, turn << 32 | np.int64(item)
+    while table[slot] >> 32 == turn:
+        if table[slot] == entry:
+            return True
+        slot = (slot + np.uint64(1)) & mask
+    if insert:
+        table[slot] = entry
+    return False
+
+
+@helper
+def _cosine(left: np.ndarray, right: np.ndarray, table: np.ndarray, turn: int) -> float:
+    for item in left:
+        _probe(table, turn, item, True)
+    shared = 0
+    for item in right:
+        shared += _probe(table, turn, item, False)
+    return float(shared / max(len(left) * len(right), 1) ** 0.5)
+
+
+@helper
+def _root(parents: np.ndarray, member: int) -> int:
+    while parents[member] != member:
+        parents[member] = parents[parents[member]]
+        member = parents[member]
+    return member
+
+
+@kernel
+def _distinct(
+    items: np.ndarray, offsets: np.ndarray, table: np.ndarray, kept: np.ndarray, kept_offsets: np.ndarray
+) -> None:
+    n = 0
+    for i in range(len(offsets) - 1):
+        for item in items[offsets[i] : offsets[i + 1]]:
+            kept[n] = item
+            n += not _probe(table, i + 1, item, True)
+        kept_offsets[i + 1] = n
+
+
+@kernel
+def _band_keys(items: np.ndarray, offsets: np.ndarray, scramblers: np.ndarray, keys: np.ndarray) -> None:
+    least, rows = np.empty(len(scramblers), np.uint32), len(scramblers) // len(keys)
+    for i in range(len(offsets) - 1):
+        least[:] = 0xFFFFFFFF
+        for item in items[offsets[i] : offsets[i + 1]]:
+            for k in range(len(least)):
+                least[k] = min(least[k], np.uint32(item * scramblers[k]))
+        for band in range(len(keys)):
+            key = np.uint64(band)
+            for k in range(band * rows, (band + 1) * rows):
+                key = (key ^ np.uint64(least[k])) * _MIX
+                key ^= key >> np.uint64(32)
+            keys[band, i] = key
+
+
+@kernel
+def _cosines(
+    left: np.ndarray,
+    left_offsets: np.ndarray,
+    right: np.ndarray,
+    right_offsets: np.ndarray,
+    pairs: np.ndarray,
+    table: np.ndarray,
+    found: np.ndarray,
+) -> None:
+    for p in range(len(pairs)):
+        i, j = pairs[p, 0], pairs[p, 1]
+        own = left[left_offsets[i] : left_offsets[i + 1]]
+        found[p] = _cosine(own, right[right_offsets[j] : right_offsets[j + 1]], table, p + 1)
+
+
+@kernel
+def _join(
+    items: np.ndarray,
+    offsets: np.ndarray,
+    keys: np.ndarray,
+    order: np.ndarray,
+    least_cosine: float,
+    table: np.ndarray,
+    parents: np.ndarray,
+) -> None:
+    table[:], turn = 0, 0
+    for at in range(1, len(order)):
+        for before in range(at - 1, max(at - _NEIGHBOURS_TRIED, 0) - 1, -1):
+            i, j = order[at], order[before]
+            if keys[before] != keys[at] or _root(parents, i) == _root(parents, j):
+                break
+            turn += 1
+            own, other = items[offsets[i] : offsets[i + 1]], items[offsets[j] : offsets[j + 1]]
+            if _cosine(own, other, table, turn) >= least_cosine:
+                parents[_root(parents, i)] = _root(parents, j)
+                break

@@ -1,0 +1,54 @@
+"""The one cleaner behind vector training, classifier training and scoring."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import overload
+
+from spamglove.errors import InputError
+from spamglove.text.fold import fold
+from spamglove.text.keys import KeyIndex
+from spamglove.text.links import find_links
+from spamglove.text.scan import scan
+from spamglove.text.tags import blank_tags
+from spamglove.text.texts import Texts
+from spamglove.text.tokens import Tokens
+
+CLEANINGS = ("markers", "plain")
+
+
+@dataclass(frozen=True)
+class Cleaner:
+    """Turns a batch of texts into tokens. Misspelt words are repaired towards `known_words`."""
+
+    cleaning: str = "markers"
+    known_words: KeyIndex = field(default_factory=KeyIndex)
+
+    def __post_init__(self) -> None:
+        if self.cleaning not in CLEANINGS:
+            raise InputError(f"cleaning is {self.cleaning!r}; choose 'markers' or 'plain'")
+
+    def __call__(self, texts: Texts) -> Tokens:
+        folded = fold(texts)
+        if b"<" in texts.data or b"&" in texts.data:
+            blank_tags(folded)
+        tokens = scan(folded, find_links(folded), self.cleaning == "markers")
+        self.known_words.identify(tokens)
+        return tokens
+
+
+@overload
+def clean(texts: str, cleaning: str = ...) -> list[str]: ...  # type: ignore[overload-overlap]
+@overload
+def clean(texts: Iterable[str], cleaning: str = ...) -> list[list[str]]: ...
+def clean(texts: str | Iterable[str], cleaning: str = "markers") -> list[str] | list[list[str]]:
+    """The lower-case words of a text, or of each of many, without links, HTML or punctuation.
+
+    With `cleaning="markers"` a marker stays where a link, an amount or a number stood.
+
+    >>> clean("WIN <b>£500</b> at bit.ly/x9!")
+    ['win', '<amount>', 'at', '<link>']
+    """
+    if isinstance(texts, str):
+        return clean([texts], cleaning)[0]
+    cleaner = Cleaner(cleaning)
+    return [words for batch in Texts.of(texts).batches() for words in cleaner(batch).words()]

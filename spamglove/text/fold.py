@@ -1,0 +1,203 @@
+"""The first pass: bytes and HTML entities become plain, lower-case characters."""
+
+from functools import cache
+from html import unescape
+from html.entities import name2codepoint
+from typing import NamedTuple
+
+import numpy as np
+
+from spamglove.jit import helper, kernel
+from spamglove.text import characters
+from spamglove.text.characters import (
+    CHAR_BITS,
+    CLASS,
+    DISGUISED,
+    END,
+    INVISIBLE,
+    LETTER,
+    MARK,
+    OTHER_ALPHABET,
+    UNSEEN,
+)
+from spamglove.text.texts import Texts
+from spamglove.text.trie import COLUMN, ROOT, VALUE, build_trie
+
+_AMPERSAND, _HASH, _SEMICOLON, _ZERO, _A, _X = b"&#;0ax"
+_LONGEST_ENTITY = 10
+# HTML reads the references 128 to 159 as cp1252.
+_LEGACY_REFERENCES = np.array([ord(unescape(f"&#{code};")) for code in range(128, 160)])
+
+
+class Folded(NamedTuple):
+    """The characters of a batch. An END character, 0, stands before and after every message."""
+
+    chars: np.ndarray
+    traits: np.ndarray
+    origins: np.ndarray  # each character's byte offset in its message
+    offsets: np.ndarray  # each message's first character
+
+
+def fold(texts: Texts) -> Folded:
+    """Decode, drop invisible characters, and fold case, styles and look-alike letters."""
+    size = len(texts.data) + len(texts) + 1
+    chars, origins, traits = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, "B")
+    offsets, twins = np.empty(len(texts) + 1, np.int64), np.zeros(size, np.uint8)
+    tables = characters.TRAITS, characters.FOLDED, characters.LOOKALIKE
+    data, out = np.frombuffer(texts.data, np.uint8), (chars, traits, origins, offsets, twins)
+    while _fold(data, texts.offsets, *tables, *characters.compositions(), _entities(), *out):
+        unseen = np.unique(chars[: offsets[-1]][traits[: offsets[-1]] == UNSEEN])
+        characters.learn(unseen.tolist())
+    used = offsets[-1]
+    return Folded(chars[:used], traits[:used], origins[:used], offsets)
+
+
+@cache
+def _entities() -> np.ndarray:
+    return build_trie({**name2codepoint, "apos": ord("'")})
+
+
+@helper
+def _decode(data: np.ndarray, i: int) -> tuple[int, int]:
+    """The character at byte `i`, and where the next one starts."""
+    lead = np.int64(data[i])
+    if lead < 0x80:
+        return lead, i + 1
+    size = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
+    char = lead & (0x7F >> size)
+    for k in range(1, size):
+        char = char << 6 | data[i + k] & 0x3F
+    return char, i + size
+
+
+@helper
+def _entity(data: np.ndarray, start: int, end: int, entities: np.ndarray) -> tuple[int, int]:
+    """What the entity after an ampersand stands for and where it ends, or the ampersand."""
+    numeric = start + 1 < end and data[start] == _HASH
+    base = 16 if numeric and data[start + 1] | 32 == _X else 10
+    state, char = ROOT, 0
+    for i in range(start + numeric + (base == 16), min(end, start + _LONGEST_ENTITY)):
+        if data[i] == _SEMICOLON:
+            if 128 <= char < 160:
+                char = _LEGACY_REFERENCES[char - 128]
+            if 0 < char < 0xD800 or 0xE000 <= char < 0x110000:
+                return char, i + 1
+            break
+        if numeric:
+            digit = data[i] - _ZERO if 0 <= data[i] - _ZERO <= 9 else (data[i] | 32) - _A + 10
+            if not 0 <= digit < base:
+                break
+            char = char * base + digit
+        else:
+            state = entities[state, COLUMN[min(data[i], 127)]]
+            char = entities[state, VALUE]
+    return _AMPERSAND, start
+
+
+@helper
+def _census(
+    chars: np.ndarray, traits: np.ndarray, twins: np.ndarray, start: int
+) -> tuple[int, int, int, int]:
+    """A word's end, and its numbers of Latin, look-alike and plainly foreign letters."""
+    end, latin, alike, foreign = start, 0, 0, 0
+    while traits[end] & CLASS == LETTER:
+        if traits[end] & OTHER_ALPHABET:
+            alike += twins[end] != 0
+            foreign += twins[end] == 0
+        else:
+            latin += chars[end] < 128
+        end += 1
+    return end, latin, alike, foreign
+
+
+@helper
+def _fold_lookalikes(
+    chars: np.ndarray, traits: np.ndarray, twins: np.ndarray, first: int, last: int
+) -> None:
+    """Fold look-alikes in mixed words, and whole words of them in a message that is Latin."""
+    all_latin, all_alike, all_foreign, mixed_words = 0, 0, 0, 0
+    start = first
+    while start < last:
+        end, latin, alike, foreign = _census(chars, traits, twins, start)
+        all_latin, all_alike, all_foreign = all_latin + latin, all_alike + alike, all_foreign + foreign
+        mixed_words += latin > 0 and alike > 0
+        start = end + 1
+    latin_message = all_foreign == 0 and (mixed_words > 0 or all_latin >= 3 * all_alike)
+    start = first
+    while start < last:
+        end, latin, alike, foreign = _census(chars, traits, twins, start)
+        # In real Russian or Greek, a word that is mostly of that alphabet stays as it is.
+        if foreign == 0 and (latin_message or latin >= alike):
+            for i in range(start, end):
+                if traits[i] & OTHER_ALPHABET:
+                    chars[i] = twins[i]
+                    traits[i] = traits[i] & ~OTHER_ALPHABET | DISGUISED
+        start = end + 1
+
+
+@kernel
+def _fold(
+    data: np.ndarray,
+    byte_offsets: np.ndarray,
+    trait_table: np.ndarray,
+    fold_table: np.ndarray,
+    lookalike_table: np.ndarray,
+    accent_pairs: np.ndarray,
+    accented: np.ndarray,
+    entities: np.ndarray,
+    chars: np.ndarray,
+    traits: np.ndarray,
+    origins: np.ndarray,
+    offsets: np.ndarray,
+    twins: np.ndarray,
+) -> bool:
+    """Fill the output arrays. Returns whether a character was missing from the tables."""
+    chars[0], traits[0], origins[0] = 0, END, 0
+    n, unseen = 1, False
+    for message in range(len(byte_offsets) - 1):
+        offsets[message] = n
+        first, end = byte_offsets[message], byte_offsets[message + 1]
+        i, hidden, other_alphabet = first, False, False
+        while i < end:
+            origin, char = i - first, np.int64(data[np.uint64(i)])
+            if char < 128 and char != _AMPERSAND and not hidden:  # nearly every character
+                at = np.uint64(n)
+                chars[at], traits[at], origins[at] = fold_table[char], trait_table[char], origin
+                i, n = i + 1, n + 1
+                continue
+            char, i = _decode(data, i)
+            for _ in range(2):  # text is often escaped twice
+                if char == _AMPERSAND:
+                    char, i = _entity(data, i, end, entities)
+            trait = np.int64(trait_table[char])
+            if trait == INVISIBLE:  # ordinary in emoji, Persian and Indic scripts
+                hidden = traits[n - 1] & CLASS == LETTER and chars[n - 1] < 128
+                continue
+            if hidden and trait & CLASS == LETTER:
+                trait |= DISGUISED
+            hidden = False
+            if trait == MARK:
+                pair = np.int64(chars[n - 1]) << CHAR_BITS | char
+                low, high = 0, len(accent_pairs) - 1
+                while low < high:
+                    middle = (low + high) // 2
+                    low, high = (middle + 1, high) if accent_pairs[middle] < pair else (low, middle)
+                if accent_pairs[low] == pair:
+                    chars[n - 1], twins[n - 1] = accented[low], 0
+                    continue
+            unseen |= trait == UNSEEN
+            other_alphabet |= trait & OTHER_ALPHABET != 0
+            packed = char if trait == UNSEEN else fold_table[char]
+            while True:
+                chars[n], traits[n], origins[n] = packed & (1 << CHAR_BITS) - 1, trait, origin
+                twins[n] = lookalike_table[char]
+                n, packed = n + 1, packed >> CHAR_BITS
+                if packed == 0:
+                    break
+                trait = trait_table[packed & (1 << CHAR_BITS) - 1]
+        chars[n], traits[n], origins[n] = 0, END, end - first
+        if other_alphabet:
+            _fold_lookalikes(chars, traits, twins, offsets[message], n)
+        n += 1
+    offsets[len(byte_offsets) - 1] = n
+    return unseen

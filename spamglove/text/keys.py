@@ -1,0 +1,201 @@
+"""Words as 64-bit keys: hashing them, and looking them up.
+
+Models store these keys, so a change to the hash is a change to the model format.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from spamglove.jit import helper, kernel
+from spamglove.text import tokens
+from spamglove.text.tokens import DIGITS, LINK, LONGEST_DIGITS, WORD, Tokens
+
+MISSING = -1
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_SEED = np.uint64(0x243F6A8885A308D3)
+_LONGEST_RESPELLED = 20
+_ONE, _THREE, _L, _I = b"13li"
+_LETTER_FOR = np.arange(128, dtype=np.int32)
+_LETTER_FOR[list(b"0134578@$")] = list(b"oieastbas")
+
+
+def span_keys(chars: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """The key of each (start, end) span of code points."""
+    keys = np.empty(len(places), np.uint64)
+    _span_keys(chars, np.ascontiguousarray(places, np.int32), keys)
+    return keys
+
+
+def word_keys(words: Sequence[str]) -> np.ndarray:
+    """The key of each word, as it is spelled."""
+    chars = np.frombuffer("".join(words).encode("utf-32-le"), np.int32).copy()
+    bounds = np.cumsum([0, *map(len, words)])
+    return span_keys(chars, np.column_stack([bounds[:-1], bounds[1:]]))
+
+
+@cache
+def marker_keys() -> np.ndarray:
+    """The keys of `tokens.MARKERS`."""
+    return word_keys(tokens.MARKERS)
+
+
+class KeyIndex:
+    """Numbers distinct keys in the order they were first added."""
+
+    def __init__(self, keys: np.ndarray | None = None) -> None:
+        self._keys = np.empty(0, np.uint64)
+        self._slots = np.full(1, MISSING, np.int32)
+        self._size = 0
+        if keys is not None:
+            self.add(keys)
+
+    def __len__(self) -> int:
+        return self._size
+
+    @property
+    def keys(self) -> np.ndarray:
+        """The keys, by number."""
+        return self._keys[: self._size]
+
+    def add(self, keys: np.ndarray) -> np.ndarray:
+        """The number of each key, giving new keys the next ones."""
+        if self._size + len(keys) > len(self._keys):
+            known, capacity = self.keys, 1 << (self._size + len(keys)).bit_length()
+            self._keys = np.empty(capacity, np.uint64)
+            self._slots = np.full(2 * capacity, MISSING, np.int32)
+            self._size = 0
+            self.add(known)
+        numbers = np.empty(len(keys), np.int32)
+        self._size = _add(self._slots, self._keys, self._size, keys, numbers)
+        return numbers
+
+    def find(self, keys: np.ndarray) -> np.ndarray:
+        """The number of each key, or MISSING."""
+        numbers = np.empty(len(keys), np.int32)
+        _find(self._slots, self._keys, keys, numbers)
+        return numbers
+
+    def identify(self, batch: Tokens) -> None:
+        """Give tokens their keys, reading "fr33" or "fere" as the word here that they stand for."""
+        arrays = batch.chars, batch.places, batch.kinds, batch.flags, batch.keys
+        _identify(self._slots, self._keys, marker_keys(), *arrays)
+
+
+@helper
+def _key(chars: np.ndarray, start: int, end: int) -> np.uint64:
+    key = _SEED
+    for i in range(start, end):
+        key = (key ^ np.uint64(chars[np.uint64(i)])) * _MULTIPLIER
+        key ^= key >> np.uint64(32)
+    return key
+
+
+@helper
+def _slot(slots: np.ndarray, stored: np.ndarray, key: np.uint64) -> np.uint64:
+    """Where `key` is, or would go."""
+    mask = np.uint64(len(slots) - 1)
+    slot = key & mask
+    while slots[slot] != MISSING and stored[slots[slot]] != key:
+        slot = (slot + np.uint64(1)) & mask
+    return slot
+
+
+@helper
+def _has(slots: np.ndarray, stored: np.ndarray, chars: np.ndarray, start: int, end: int) -> bool:
+    return bool(slots[_slot(slots, stored, _key(chars, start, end))] != MISSING)
+
+
+@helper
+def _undo_digits(
+    slots: np.ndarray, stored: np.ndarray, chars: np.ndarray, start: int, end: int, trial: np.ndarray
+) -> bool:
+    """Read digits as letters if that gives a known word, or if they are plainly a disguise."""
+    size, letters, inside = end - start, 0, False
+    for one in (_L, _I):
+        letters = 0
+        for i in range(size):
+            char = chars[start + i]
+            trial[i] = one if char == _ONE else _LETTER_FOR[char] if char < 128 else char
+            if trial[i] < 97:
+                return False
+            letters += trial[i] == char
+            inside |= i > 1 and trial[i] == char and trial[i - 1] != chars[start + i - 1]
+        known = size > 2 and _has(slots, stored, trial, 0, size)
+        if known:
+            break
+    doubled_e = letters > 1 and chars[end - 1] == chars[end - 2] == _THREE
+    plain = (inside and letters > 3 and trial[0] == chars[start]) or doubled_e
+    if known or plain:
+        for i in range(size):
+            chars[start + i] = trial[i]
+    return known or plain
+
+
+@helper
+def _undo_swap(
+    slots: np.ndarray, stored: np.ndarray, chars: np.ndarray, start: int, end: int
+) -> None:
+    """Swap two neighbouring letters back if that gives a known word."""
+    for i in range(end - 2, start - 1, -1):
+        chars[i], chars[i + 1] = chars[i + 1], chars[i]
+        if _has(slots, stored, chars, start, end):
+            return
+        chars[i], chars[i + 1] = chars[i + 1], chars[i]
+
+
+@kernel
+def _identify(
+    slots: np.ndarray,
+    stored: np.ndarray,
+    markers: np.ndarray,
+    chars: np.ndarray,
+    places: np.ndarray,
+    kinds: np.ndarray,
+    flags: np.ndarray,
+    keys: np.ndarray,
+) -> None:
+    trial = np.empty(_LONGEST_RESPELLED, np.int32)
+    for token in range(len(kinds)):
+        start, end, kind = np.int64(places[token, 0]), np.int64(places[token, 1]), kinds[token]
+        if kind >= LINK:
+            length = min(end - start, LONGEST_DIGITS) - 1 if kind == DIGITS else 0
+            keys[token] = markers[kind - LINK + length]
+            continue
+        keys[token] = _key(chars, start, end)
+        if kind != WORD:
+            continue
+        known = slots[_slot(slots, stored, keys[token])] != MISSING
+        if not known and 2 < end - start <= _LONGEST_RESPELLED:
+            if flags[token] & tokens.HAS_DIGIT:
+                if _undo_digits(slots, stored, chars, start, end, trial):
+                    flags[token] |= tokens.DISGUISED
+            elif len(stored) and end - start > 3:  # as often a slip as a disguise, so not flagged
+                _undo_swap(slots, stored, chars, start, end)
+            keys[token] = _key(chars, start, end)
+            known = slots[_slot(slots, stored, keys[token])] != MISSING
+        flags[token] |= tokens.KNOWN * known
+
+
+@kernel
+def _span_keys(chars: np.ndarray, places: np.ndarray, keys: np.ndarray) -> None:
+    for i in range(len(keys)):
+        keys[i] = _key(chars, places[i, 0], places[i, 1])
+
+
+@kernel
+def _add(slots: np.ndarray, stored: np.ndarray, size: int, keys: np.ndarray, numbers: np.ndarray) -> int:
+    for i in range(len(keys)):
+        slot = _slot(slots, stored, keys[i])
+        if slots[slot] == MISSING:
+            slots[slot], stored[size] = size, keys[i]
+            size += 1
+        numbers[i] = slots[slot]
+    return size
+
+
+@kernel
+def _find(slots: np.ndarray, stored: np.ndarray, keys: np.ndarray, numbers: np.ndarray) -> None:
+    for i in range(len(keys)):
+        numbers[i] = slots[_slot(slots, stored, keys[i])]

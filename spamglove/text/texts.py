@@ -1,0 +1,71 @@
+"""A batch of texts in the layout that the kernels read."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Valid UTF-8 texts laid end to end: text `i` is `data[offsets[i]:offsets[i + 1]]`."""
+
+    data: bytes
+    offsets: np.ndarray
+
+    @classmethod
+    def of(cls, texts: "Iterable[str] | Texts") -> "Texts":
+        """Pack strings. A lone surrogate, which UTF-8 cannot hold, becomes `?`."""
+        if isinstance(texts, Texts):
+            return texts
+        if isinstance(texts, str | bytes):
+            raise TypeError("expected a list of messages, not one string; write [text]")
+        if getattr(texts, "ndim", 1) != 1:
+            raise TypeError("expected one column of messages, not a table; write table['text']")
+        try:
+            encoded = [str.encode(text, "utf-8", "replace") for text in texts]
+        except TypeError as error:
+            raise TypeError("every message must be a string; replace missing ones by ''") from error
+        offsets = np.zeros(len(encoded) + 1, np.int64)
+        np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
+        return cls(b"".join(encoded), offsets)
+
+    @classmethod
+    def of_lines(cls, lines: bytes) -> "Texts":
+        """Split valid UTF-8 in which every line ends with a line feed."""
+        ends = np.flatnonzero(np.frombuffer(lines, np.uint8) == ord("\n"))
+        offsets = np.zeros(len(ends) + 1, np.int64)
+        np.subtract(ends, np.arange(len(ends)), out=offsets[1:])
+        return cls(lines.replace(b"\n", b""), offsets)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, index: int) -> str:
+        return self.data[self.offsets[index] : self.offsets[index + 1]].decode()
+
+    def __iter__(self) -> Iterator[str]:
+        return (self.data[start:end].decode() for start, end in pairwise(self.offsets.tolist()))
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """The length of each text in bytes."""
+        return self.offsets[1:] - self.offsets[:-1]
+
+    def select(self, keep: np.ndarray) -> "Texts":
+        """The texts where the mask `keep` is true."""
+        sizes = self.sizes
+        data = self.data
+        if sizes[~keep].any():
+            data = np.frombuffer(data, np.uint8)[np.repeat(keep, sizes)].tobytes()
+        return Texts(data, np.concatenate([[0], np.cumsum(sizes[keep])]))
+
+    def batches(self, size: int = 1 << 18) -> "list[Texts]":
+        """Cut into batches of about `size` bytes, so that each pass over one stays in cache."""
+        if len(self.data) <= size:
+            return [self]
+        cuts = np.searchsorted(self.offsets, np.arange(0, len(self.data), size))
+        bounds = np.unique(np.append(cuts, len(self)))
+        parts = (self.offsets[first : last + 1] for first, last in pairwise(bounds))
+        return [Texts(self.data[part[0] : part[-1]], part - part[0]) for part in parts]

@@ -1,0 +1,1 @@
+"""Word vectors: load, save, download, query and score."""

@@ -1,0 +1,123 @@
+"""Parse GloVe, word2vec and fastText files, a block of rows at a time."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from spamglove.errors import InputError
+from spamglove.threads import ordered_map
+
+Rows = tuple[list[str], np.ndarray]
+
+_BLOCK_BYTES = 4 << 20
+_LONGEST_LINE = 1 << 20
+_LARGEST_DIM = 10_000
+_HEADER = re.compile(rb"(\d{1,12}) (\d{1,12})")
+_NUMBER = re.compile(rb"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
+_LINE_END = b" \r\n"
+
+
+def parse_vectors(stream: IO[bytes], name: str, binary: bool = False) -> Iterator[Rows]:
+    """The words and float32 rows of a file. Stopping early leaves the rest unread."""
+    first = stream.readline(_LONGEST_LINE).removeprefix(b"\xef\xbb\xbf")
+    header = _HEADER.fullmatch(first.rstrip(_LINE_END))
+    dim = int(header[2]) if header else _trailing_numbers(first.rstrip(_LINE_END))
+    if not 0 < dim <= _LARGEST_DIM or (binary and not header):
+        raise InputError(
+            f"{name}, line 1: expected a word and its numbers, found {first[:40]!r}; "
+            "give a GloVe, word2vec or fastText .vec file"
+        )
+    if binary:
+        blocks = _binary_blocks(stream, name, dim)
+    else:
+        text = _text_blocks(stream, b"" if header else first, 2 if header else 1)
+        blocks = ordered_map(partial(_parse_text, name, dim), text)
+    count = 0
+    for words, rows in blocks:
+        if not (finite := np.isfinite(rows).all(axis=1)).all():
+            raise InputError(f"{name}: the vector of {words[finite.argmin()]!r} is not finite")
+        count += len(words)
+        yield words, rows
+    if count == 0 or (header and count != int(header[1])):
+        promised = f" of the {int(header[1]):,} its header gives" if header else ""
+        raise InputError(f"{name} holds {count:,} vectors{promised}; get the file again")
+
+
+def _trailing_numbers(line: bytes) -> int:
+    fields = line.split(b" ")[1:]
+    return next((i for i, field in enumerate(fields[::-1]) if not _NUMBER.fullmatch(field)), len(fields))
+
+
+def _text_blocks(stream: IO[bytes], start: bytes, line: int) -> Iterator[tuple[int, bytes]]:
+    while block := b"".join([start, stream.read(_BLOCK_BYTES), stream.readline(_LONGEST_LINE)]):
+        yield line, block
+        start, line = b"", line + np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+
+
+def _parse_text(name: str, dim: int, numbered_block: tuple[int, bytes]) -> Rows:
+    first_line, block = numbered_block
+    try:
+        return _parse_regular(block, dim)
+    except pa.ArrowInvalid:  # a word that holds spaces, or a fault to locate
+        return _parse_by_line(block, name, dim, first_line)
+
+
+def _parse_regular(block: bytes, dim: int) -> Rows:
+    numbers = [str(column) for column in range(dim)]
+    types = {"word": pa.string(), **dict.fromkeys(numbers, pa.float32())}
+    if block.endswith((b" \n", b" \r\n")):  # as fastText and word2vec write
+        types["nothing"] = pa.null()
+    table = pa.csv.read_csv(
+        pa.py_buffer(block),
+        pa.csv.ReadOptions(column_names=list(types), use_threads=False, block_size=len(block) + 1),
+        pa.csv.ParseOptions(delimiter=" ", quote_char=False),
+        pa.csv.ConvertOptions(column_types=types, null_values=[""] if "nothing" in types else []),
+    )
+    if any(table[number].null_count for number in numbers):
+        raise pa.ArrowInvalid("an empty field")
+    rows = np.empty((dim, len(table)), np.float32)
+    for row, number in zip(rows, numbers, strict=True):
+        row[:] = np.from_dlpack(table[number].combine_chunks())
+    return table["word"].to_pylist(), np.ascontiguousarray(rows.T)
+
+
+def _parse_by_line(block: bytes, name: str, dim: int, first_line: int) -> Rows:
+    words, rows = [], []
+    for number, line in enumerate(block.split(b"\n"), first_line):
+        if not (line := line.rstrip(_LINE_END)):
+            continue
+        word, *fields = line.rsplit(b" ", dim)
+        try:
+            if len(fields) < dim or _NUMBER.fullmatch(word.partition(b" ")[2].rpartition(b" ")[2]):
+                raise ValueError
+            rows.append([float(field) for field in fields])
+        except ValueError:
+            start = line.partition(b" ")[0][:40].decode(errors="replace")
+            raise InputError(
+                f"{name}, line {number}: found {_trailing_numbers(line)} numbers after {start!r}, "
+                f"but rows have {dim}; the file is cut off or damaged, so get it again"
+            ) from None
+        words.append(word.decode(errors="replace"))
+    with np.errstate(over="ignore"):
+        return words, np.array(rows, np.float32).reshape(-1, dim)
+
+
+def _binary_blocks(stream: IO[bytes], name: str, dim: int) -> Iterator[Rows]:
+    rest = b""
+    while more := stream.read(_BLOCK_BYTES):
+        block, start, words, rows = rest + more, 0, [], []
+        while 0 <= (space := block.find(b" ", start)) < len(block) - 4 * dim:
+            words.append(block[start:space].lstrip(b"\n").decode(errors="replace"))
+            start = space + 1 + 4 * dim
+            rows.append(block[space + 1 : start])
+        rest = block[start:]
+        if len(rest) > _LONGEST_LINE:
+            break
+        yield words, np.frombuffer(b"".join(rows), "<f4").reshape(-1, dim)
+    if rest.strip():
+        raise InputError(f"{name} ends inside a vector; get the file again")

@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -22,7 +22,7 @@ def ordered_map(
 ) -> Iterator[Result]:
     """Like `map`, on threads. Unlike `Executor.map`, it reads only a few items ahead."""
     threads = threads or available_threads()
-    if threads == 1:
+    if threads == 1 or (isinstance(items, list) and len(items) == 1):
         yield from map(function, items)
         return
     pending: deque[Future[Result]] = deque()
@@ -36,3 +36,25 @@ def ordered_map(
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def pipeline(
+    items: Iterable[Item], function: Callable[[Item], Result], consume: Callable[[Result], Any]
+) -> None:
+    """Consume each result, in order, as soon as it is ready, even while the next item is awaited."""
+    threads = available_threads()
+    pending: deque[Future[Any]] = deque()
+    with ThreadPoolExecutor(threads) as workers, ThreadPoolExecutor(1) as consumer:
+
+        def finish(result: Future[Result], before: Future[Any] | None) -> None:
+            if before:
+                before.result()  # nothing is consumed after a failure
+            consume(result.result())
+
+        for item in items:
+            before = pending[-1] if pending else None
+            pending.append(consumer.submit(finish, workers.submit(function, item), before))
+            while len(pending) > threads + 2 or (len(pending) > 1 and pending[0].done()):
+                pending.popleft().result()
+        for future in pending:
+            future.result()

@@ -1,0 +1,89 @@
+"""Say which words and links decided a score."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from spamglove.scoring.features import hash_features, ngram_scale, sum_weights
+from spamglove.scoring.pooling import find_rows, pool
+from spamglove.scoring.scorer import Scorer
+from spamglove.text import links
+from spamglove.text.texts import Texts
+from spamglove.text.tokens import DISGUISED, EMAIL, LINK, Tokens
+
+_UNREMARKABLE = links.HTTP | links.HTTPS | links.WWW | links.HAS_PATH | links.SUBDOMAIN
+_STRONGEST = 5
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One token. `start` and `end` count characters, and a positive contribution means spam."""
+
+    text: str
+    start: int
+    end: int
+    contribution: float
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`baseline` plus every contribution is `margin`, the log-odds of spam."""
+
+    margin: float
+    baseline: float
+    evidence: list[Evidence]
+
+    def __str__(self) -> str:
+        ranked = sorted(self.evidence, key=lambda item: -abs(item.contribution))
+        parts = [
+            f"{item.text}{' (' + ', '.join(item.notes) + ')' if item.notes else ''} {item.contribution:+.2f}"
+            for item in ranked[:_STRONGEST]
+        ]
+        if rest := ranked[_STRONGEST:]:
+            parts.append(f"the rest {sum(item.contribution for item in rest):+.2f}")
+        return "; ".join([*parts, f"baseline {self.baseline:+.2f}"]) + f" = {self.margin:+.2f}"
+
+
+def explain(scorer: Scorer, texts: Texts, tokens: Tokens) -> list[Explanation]:
+    """Explain the tokens that `scorer.judge` gave for these texts."""
+    baseline, contributions = _contributions(scorer, tokens)
+    notes: list[list[str]] = [["disguised"] if flags & DISGUISED else [] for flags in tokens.flags.tolist()]
+    link_tokens = np.flatnonzero((tokens.kinds == LINK) | (tokens.kinds == EMAIL))
+    for token, flags in zip(link_tokens, tokens.links[:, links.FLAGS] & ~_UNREMARKABLE, strict=True):
+        notes[token] += [name for bit, name in enumerate(links.FLAG_NAMES) if flags >> bit & 1]
+    # Characters before each byte: every byte but a continuation byte starts one.
+    before = np.concatenate([[0], np.cumsum(np.frombuffer(texts.data, np.uint8) & 0xC0 != 0x80)])
+    first_bytes = texts.offsets[tokens.messages, None]
+    spans, shares = (before[first_bytes + tokens.spans] - before[first_bytes]).tolist(), contributions.tolist()
+    explanations = []
+    for text, (first, last) in zip(texts, pairwise(tokens.offsets.tolist()), strict=True):
+        evidence = [
+            Evidence(text[start:end], start, end, shares[token], notes[token])
+            for token, (start, end) in enumerate(spans[first:last], first)
+        ]
+        explanations.append(Explanation(baseline + sum(shares[first:last]), baseline, evidence))
+    return explanations
+
+
+def _contributions(scorer: Scorer, tokens: Tokens) -> tuple[float, np.ndarray]:
+    model, messages = scorer.model, tokens.messages
+    rows, table = find_rows(tokens, scorer.words), (model.word_table, model.word_weights)
+    baseline = float(scorer.margins_of_means(np.zeros((1, model.word_table.shape[1])))[0])
+    means, totals = pool(rows, tokens.offsets, *table)
+    own, weights = pool(rows, np.arange(len(messages) + 1), *table)
+    shares = weights / np.maximum(totals[messages], 1e-30)
+    if len(model.support_vectors):
+        # Not additive, so leave each word out in turn and share the remainder by weight.
+        margins = scorer.margins_of_means(means)
+        rest = (means[messages] - own * shares[:, None]) / np.maximum(1 - shares, 1e-9)[:, None]
+        drops = margins[messages] - scorer.margins_of_means(rest)
+        remainder = margins - baseline - np.bincount(messages, drops, len(tokens))
+        return baseline, drops + shares * remainder[messages]
+    decisions = own[:, 0] * shares
+    if len(model.slot_weights):
+        slots, offsets = hash_features(tokens)
+        ngrams, structure = sum_weights(slots, offsets, model.slot_weights)
+        decisions += ngrams * ngram_scale(np.diff(offsets[tokens.offsets]))[messages] + structure
+    return baseline, model.calibration.slope * decisions

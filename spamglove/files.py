@@ -18,7 +18,11 @@ from spamglove.errors import InputError
 
 StrPath = str | os.PathLike[str]
 
-DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+DECOMPRESSORS: dict[str, Callable[..., Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
 DECOMPRESSION_ERRORS = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error)
 
 
@@ -50,7 +54,9 @@ def check_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
         raise InputError(f"cannot write {path}: name a file in a folder that exists")
     if not os.access(target if target.exists() else target.resolve().parent, os.W_OK):
         raise InputError(f"cannot write {path}: permission denied; choose another place")
-    if target.is_file() and any(Path(other).exists() and target.samefile(other) for other in inputs):
+    if target.is_file() and any(
+        Path(other).exists() and target.samefile(other) for other in inputs
+    ):
         raise InputError(f"{path} is also an input; choose another name for the output")
 
 

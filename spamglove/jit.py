@@ -3,13 +3,36 @@
 Numba's cache only notices changes to a kernel's own file, so a kernel and what it calls share one.
 """
 
+import logging
 from collections.abc import Callable
 from typing import Any
 
 import numba
+from numba.core import event
 
 # No "nnan" or "ninf": the trainer must still see a loss that has diverged.
 _REORDER_SUMS = {"reassoc", "contract", "arcp", "nsz"}
+
+
+class _FirstCompilation(event.Listener):
+    """Explains the one slow run."""
+
+    told = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.told and compiling.data["dispatcher"].py_func.__module__.startswith(
+            "spamglove"
+        ):
+            self.told = True
+            logging.getLogger("spamglove").info(
+                "Compiling for this machine; later runs start at once."
+            )
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstCompilation())
 
 
 def _compile(function: Callable[..., Any], **options: Any) -> Any:

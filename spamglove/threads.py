@@ -41,7 +41,7 @@ def ordered_map(
 def pipeline(
     items: Iterable[Item], function: Callable[[Item], Result], consume: Callable[[Result], Any]
 ) -> None:
-    """Consume each result, in order, as soon as it is ready, even while the next item is awaited."""
+    """Consume each result in order as soon as it is ready, even while the next item is awaited."""
     threads = available_threads()
     pending: deque[Future[Any]] = deque()
     with ThreadPoolExecutor(threads) as workers, ThreadPoolExecutor(1) as consumer:

@@ -25,7 +25,9 @@ class TextEstimator(BaseEstimator):
         return tags
 
 
-def map_tokens(function: Callable[[Tokens], Result], cleaner: Cleaner, texts: Messages) -> list[Result]:
+def map_tokens(
+    function: Callable[[Tokens], Result], cleaner: Cleaner, texts: Messages
+) -> list[Result]:
     """Clean the texts in batches, on threads, and apply `function` to each batch."""
     return list(ordered_map(lambda batch: function(cleaner(batch)), Texts.of(texts).batches()))
 

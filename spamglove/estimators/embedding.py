@@ -29,7 +29,12 @@ class MeanEmbedding(TransformerMixin, TextEstimator):
     """
 
     def __init__(
-        self, vectors: Any, *, weighting: str = "mean", cleaning: str = "markers", repair: bool = False
+        self,
+        vectors: Any,
+        *,
+        weighting: str = "mean",
+        cleaning: str = "markers",
+        repair: bool = False,
     ) -> None:
         self.vectors = vectors
         self.weighting = weighting
@@ -43,13 +48,17 @@ class MeanEmbedding(TransformerMixin, TextEstimator):
         texts, vectors = Texts.of(X), self.vectors
         if hasattr(vectors, "fit"):
             vectors = clone(vectors).fit(texts).vectors_
-        self.vectors_ = lower_cased(vectors if isinstance(vectors, WordVectors) else load_vectors(vectors))
+        self.vectors_ = lower_cased(
+            vectors if isinstance(vectors, WordVectors) else load_vectors(vectors)
+        )
         self.cleaner_ = fit_cleaner(texts, self.cleaning) if self.repair else Cleaner(self.cleaning)
         self.index_ = KeyIndex(word_keys(self.vectors_.words))
         self.weights_ = np.ones(len(self.vectors_), np.float32)
         if self.weighting == "tfidf":
             rows = np.concatenate(map_tokens(self._rows_once_a_message, self.cleaner_, texts))
-            self.weights_ += np.log((1 + len(texts)) / (1 + np.bincount(rows, minlength=len(self.vectors_))))
+            self.weights_ += np.log(
+                (1 + len(texts)) / (1 + np.bincount(rows, minlength=len(self.vectors_)))
+            )
         return self
 
     def transform(self, X: Messages) -> np.ndarray:

@@ -10,11 +10,11 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import SGDClassifier
 from sklearn.pipeline import Pipeline
 
-from spamglove.errors import InputError
 from spamglove.estimators import padding
 from spamglove.messages.folds import assign_folds
 
 _INNER_FOLDS = 4
+_ENOUGH_HELD_OUT = 4000  # messages; more would cost time and hardly move the calibration
 MOST_IN_MEMORY = 50_000  # messages; each takes about 30 kB on its way into the classifier
 _CHUNK, _PASSES, _MOST_HELD_OUT = 10_000, 3, 20_000
 
@@ -26,11 +26,6 @@ class Examples:
     texts: np.ndarray
     spam: np.ndarray
     groups: np.ndarray
-
-    def __post_init__(self) -> None:
-        for name, members in (("spam", self.spam), ("ham", ~self.spam)):
-            if len(self.spam) and not members.any():
-                raise InputError(f"there are no {name} messages; training needs both spam and ham")
 
     def __getitem__(self, rows: np.ndarray) -> "Examples":
         return Examples(self.texts[rows], self.spam[rows], self.groups[rows])
@@ -70,8 +65,10 @@ def fit_pipeline(
         held_out = np.flatnonzero(fold_of == fold)
         head = fit(clone(pipeline[1:]), np.flatnonzero(fold_of[origins] != fold))
         decisions[held_out] = decision_values(head, matrix[held_out])
+        if np.count_nonzero(fold_of <= fold) >= _ENOUGH_HELD_OUT:
+            break
     pipeline.steps[1:] = fit(pipeline[1:], np.arange(len(origins))).steps
-    return decisions, examples.spam
+    return decisions[fold_of <= fold], examples.spam[fold_of <= fold]
 
 
 def fit_streaming(
@@ -111,7 +108,7 @@ def _features(
 def _padded(
     features: Any, texts: np.ndarray, spam: np.ndarray, fold_of: np.ndarray, seed: int
 ) -> tuple[Any, np.ndarray, np.ndarray]:
-    """The features of the messages and then of padded copies, each row's message, and its weight."""
+    """Features of the messages and then of padded copies, and each row's message and weight."""
     extra, origins = padding.padded_examples(texts, spam, fold_of, seed)
     weights = np.repeat([1, padding.WEIGHT], [len(texts), len(extra)])
     return features.transform([*texts, *extra]), np.append(np.arange(len(texts)), origins), weights

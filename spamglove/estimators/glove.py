@@ -17,14 +17,14 @@ from spamglove.glove.trainer import train_glove
 from spamglove.text.texts import Texts
 from spamglove.vectors.word_vectors import WordVectors
 
-_BYTES_TO_TRAIN_ON = 40_000_000
+_BYTES_TO_TRAIN_ON = 25_000_000
 
 
 class GloVe(TransformerMixin, TextEstimator):
     """Trains `vectors_` on messages; `transform` gives their mean embeddings.
 
     The defaults suit a few thousand short messages. With `epochs=None` a small corpus gets up to
-    100 epochs and a large one as few as 10. `corpus` names a file of more text to train on, and
+    100 epochs and a large one as few as 5. `corpus` names a file of more text to train on, and
     `init` gives vectors to adapt, whose length then replaces `dim`.
     """
 
@@ -32,9 +32,9 @@ class GloVe(TransformerMixin, TextEstimator):
         self,
         dim: int = 50,
         *,
-        window: int = 10,
-        min_count: int = 2,
-        x_max: float = 10.0,
+        window: int = 30,
+        min_count: int = 1,
+        x_max: float = 1.0,
         alpha: float = 0.75,
         epochs: int | None = None,
         learning_rate: float = 0.05,
@@ -61,7 +61,7 @@ class GloVe(TransformerMixin, TextEstimator):
         """Learn `vectors_`, and `losses_`, the mean loss of each epoch."""
         texts = Texts.of(X)
         size = len(texts.data) + (os.path.getsize(self.corpus) if self.corpus else 0)
-        epochs = min(max(_BYTES_TO_TRAIN_ON // (size + 1), 10), 100)
+        epochs = min(max(_BYTES_TO_TRAIN_ON // (size + 1), 5), 100)
         settings = Settings(
             dim=self.init.dim if self.init else self.dim,
             window=self.window,

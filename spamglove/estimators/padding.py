@@ -22,7 +22,10 @@ def padded_examples(
     for fold in np.unique(fold_of):
         chat = texts[is_chat & (fold_of == fold)]
         for origin in np.flatnonzero(chosen & (fold_of == fold)) if len(chat) else ():
-            parts = [text[:_LONGEST_PADDING] for text in chat[random.integers(len(chat), size=random.integers(1, 4))]]
+            parts = [
+                text[:_LONGEST_PADDING]
+                for text in chat[random.integers(len(chat), size=random.integers(1, 4))]
+            ]
             parts.insert(random.integers(len(parts) + 1), texts[origin])
             examples.append(" ".join(parts))
             origins.append(origin)

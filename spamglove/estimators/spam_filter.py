@@ -16,8 +16,8 @@ from spamglove.estimators.embedding import MeanEmbedding
 from spamglove.estimators.fitting import MOST_IN_MEMORY, Examples, fit_pipeline, fit_streaming
 from spamglove.estimators.glove import GloVe
 from spamglove.estimators.recipe import build_pipeline, check_recipe, export_model
+from spamglove.estimators.targets import read_labels, spam_is_second
 from spamglove.files import StrPath
-from spamglove.messages import labels
 from spamglove.messages.folds import near_duplicate_groups
 from spamglove.scoring.explain import Explanation, explain
 from spamglove.scoring.model import fingerprints
@@ -66,18 +66,24 @@ class SpamFilter(ClassifierMixin, TextEstimator):
     def fit(self, X: Messages, y: Iterable[Any], groups: Iterable[Any] | None = None) -> Self:
         """Train. `groups` are held out together when calibrating; by default, near-duplicates."""
         texts = Texts.of(X)
-        spam, self.classes_ = _read_labels(y, len(texts))
+        spam, self.classes_ = read_labels(y, len(texts))
         self.check_settings(len(texts))
         grouped = near_duplicate_groups(texts) if groups is None else np.asarray(groups)
         examples = Examples(np.array(list(texts), object), spam, grouped)
-        self.pipeline_ = build_pipeline(self.embedding(texts), self.features, self.classifier, self.seed)
+        self.pipeline_ = build_pipeline(
+            self.embedding(texts), self.features, self.classifier, self.seed
+        )
         if self.features == "hybrid" and len(texts) > MOST_IN_MEMORY:
             loss = "log_loss" if self.classifier == "logistic" else "modified_huber"
             held_out = fit_streaming(self.pipeline_, examples, self.seed, loss)
         else:
-            held_out = fit_pipeline(self.pipeline_, examples, self.seed, pad=self.features == "hybrid")
+            held_out = fit_pipeline(
+                self.pipeline_, examples, self.seed, pad=self.features == "hybrid"
+            )
         calibration = calibrate(*held_out, self.max_false_positive_rate)
-        model = export_model(self.pipeline_, calibration, self._recipe(len(texts)), fingerprints(texts))
+        model = export_model(
+            self.pipeline_, calibration, self._recipe(len(texts)), fingerprints(texts)
+        )
         self.scorer_ = Scorer(model)
         return self
 
@@ -91,39 +97,39 @@ class SpamFilter(ClassifierMixin, TextEstimator):
 
     def embedding(self, texts: Messages) -> MeanEmbedding:
         """The unfitted embedding step, with any vectors that must be trained on `texts`."""
-        sets = [self._vectors(source, texts) for source in vector_sources(self.vectors)]
+        sets = [self.train_vectors(source, texts) for source in vector_sources(self.vectors)]
         table = joined([*sets, marker_vectors()] if self.cleaning == "markers" else sets)
         return MeanEmbedding(table, weighting=self.weighting, cleaning=self.cleaning, repair=True)
 
     def predict(self, X: Messages) -> np.ndarray:
         """Each message's label, spelled as in training."""
         spam = self._scorer().classify(X).spam
-        return np.asarray(self.classes_[(spam == self._spam_is_second()).astype(int)])
+        return np.asarray(self.classes_[(spam == spam_is_second(self.classes_)).astype(int)])
 
     def predict_proba(self, X: Messages) -> np.ndarray:
         """Each message's probabilities, in the order of `classes_`."""
         scores = self._scorer().classify(X).scores
-        return np.column_stack([1 - scores, scores] if self._spam_is_second() else [scores, 1 - scores])
+        return np.column_stack(
+            [1 - scores, scores] if spam_is_second(self.classes_) else [scores, 1 - scores]
+        )
 
     def decision_function(self, X: Messages) -> np.ndarray:
         """The margin beyond the threshold; positive means `classes_[1]`."""
         threshold = np.clip(self._scorer().model.calibration.threshold, 1e-15, 1 - 1e-15)
         beyond = self.scorer_.margins(X) - np.log(threshold / (1 - threshold))
-        return np.asarray(beyond if self._spam_is_second() else -beyond)
+        return np.asarray(beyond if spam_is_second(self.classes_) else -beyond)
 
     def classify(self, X: Messages) -> pd.DataFrame:
-        """A table of `text`, `label` (spam or ham), `score` and `unsure`. A Series keeps its index."""
-        texts = Texts.of(X)
-        verdicts = self._scorer().classify(texts)
-        columns = {"label": verdicts.labels, "score": verdicts.scores, "unsure": verdicts.unsure}
-        if isinstance(X, pd.Series):
-            return pd.DataFrame({"text": X, **columns})
-        return pd.DataFrame({"text": X if isinstance(X, list) else list(texts), **columns})
+        """A table of `text`, `label`, `score` and `unsure`. A Series keeps its index."""
+        texts = X if isinstance(X, pd.Series | list | str) else list(X)
+        return pd.DataFrame({"text": texts, **self._scorer().classify(texts).columns()})
 
     def explain(self, X: Messages) -> list[Explanation]:
         """How each word and link moved each message's margin."""
         scorer, batches = self._scorer(), Texts.of(X).batches()
-        return [item for batch in batches for item in explain(scorer, batch, scorer.judge(batch)[1])]
+        return [
+            item for batch in batches for item in explain(scorer, batch, scorer.judge(batch)[1])
+        ]
 
     def save(self, path: StrPath) -> None:
         """Write a self-contained model file."""
@@ -142,10 +148,8 @@ class SpamFilter(ClassifierMixin, TextEstimator):
         check_is_fitted(self, "scorer_")
         return self.scorer_
 
-    def _spam_is_second(self) -> bool:
-        return bool(labels.is_spam(self.classes_[1]))
-
-    def _vectors(self, source: Any, texts: Messages) -> WordVectors:
+    def train_vectors(self, source: Any, texts: Messages) -> WordVectors:
+        """One of `vectors`: trained on `texts`, or loaded and perhaps adapted to them."""
         trainer = GloVe(seed=self.seed, cleaning=self.cleaning, corpus=self.corpus)
         if source == CUSTOM:
             return trainer.fit(texts).vectors_
@@ -156,7 +160,10 @@ class SpamFilter(ClassifierMixin, TextEstimator):
 
     def _recipe(self, messages: int) -> dict[str, Any]:
         # Names only: a model is passed around, and folders can say who trained it.
-        names = [getattr(source, "name", None) or Path(source).name for source in vector_sources(self.vectors)]
+        names = [
+            getattr(source, "name", None) or Path(source).name
+            for source in vector_sources(self.vectors)
+        ]
         return self.get_params(deep=False) | {
             "vectors": names[0] if len(names) == 1 else names,
             "corpus": Path(self.corpus).name if self.corpus else None,
@@ -169,20 +176,3 @@ class SpamFilter(ClassifierMixin, TextEstimator):
 def vector_sources(vectors: Any) -> list[Any]:
     """The `vectors` setting as a list."""
     return list(vectors) if isinstance(vectors, list | tuple) else [vectors]
-
-
-def spam_mask(y: Iterable[Any]) -> np.ndarray:
-    """Whether each label means spam."""
-    codes, values = pd.factorize(np.asarray(y if hasattr(y, "__array__") else list(y)), use_na_sentinel=False)
-    meanings = [labels.is_spam(value) for value in values]
-    if None in meanings:
-        raise InputError(f"{str(values[meanings.index(None)])!r} is not a label; {labels.ADVICE}")
-    return np.asarray(np.array(meanings, bool)[codes])
-
-
-def _read_labels(y: Iterable[Any], count: int) -> tuple[np.ndarray, np.ndarray]:
-    given = np.asarray(y if hasattr(y, "__array__") else list(y))
-    if given.shape != (count,) or not count:
-        raise InputError(f"there are {count} messages and {given.size} labels; give one label each")
-    spam, classes = spam_mask(given), np.unique(given)
-    return spam, classes if len(classes) == 2 else np.array(["ham", "spam"])

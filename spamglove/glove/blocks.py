@@ -69,7 +69,9 @@ def pack_blocks(
     return Blocks(groups, pairs, blocks, store)
 
 
-def _pack_stripe(cells: np.ndarray, groups: int, store: Store) -> tuple[Stored, list[tuple[int, int]]]:
+def _pack_stripe(
+    cells: np.ndarray, groups: int, store: Store
+) -> tuple[Stored, list[tuple[int, int]]]:
     pairs, bounds = np.empty((len(cells), 3), np.uint16), np.zeros(groups + 2, np.int64)
     _pack(cells, groups.bit_length() - 1, pairs, bounds)
     return store.put(pairs), list(pairwise(bounds[:-1].tolist()))

@@ -47,7 +47,9 @@ class Budget:
 
     def stripe_cells(self, words: int) -> int:
         """The most cells that one thread should hold."""
-        return min(self._work // 2 // self.counting_threads(words) // _BYTES_A_CELL, _LARGEST_STRIPE)
+        return min(
+            self._work // 2 // self.counting_threads(words) // _BYTES_A_CELL, _LARGEST_STRIPE
+        )
 
     def check_distinct_words(self, words: int) -> None:
         """Refuse a corpus whose words alone outgrow the budget."""

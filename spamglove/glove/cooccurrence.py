@@ -6,12 +6,14 @@ whole numbers of 1 / ONE, so their sums do not depend on where those cuts fall.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from spamglove.glove.budget import Budget
 from spamglove.glove.store import Store, Stored
-from spamglove.glove.vocabulary import LINE_END
+from spamglove.glove.vocabulary import LINE_END, NumberedCorpus
 from spamglove.jit import helper, kernel
 from spamglove.threads import ordered_map
 
@@ -47,6 +49,23 @@ class Counts:
         return _count_stripe(self._last, stripe, self.stripes, self.window, earlier, bounds)
 
 
+def count_within_budget(
+    text: NumberedCorpus, window: int, groups: int, store: Store, budget: Budget
+) -> Counts:
+    """Count a corpus in segments and stripes that fit. The stripes are a multiple of `groups`."""
+    words, segments = len(text.words), -(-int(text.counts.sum()) // budget.segment_tokens)
+    most_cells = int(np.minimum(text.counts * 2 * window, words * segments).sum())
+    return count_cooccurrences(
+        text.drain(),
+        words,
+        window,
+        store,
+        stripes=groups * -(-most_cells // (groups * budget.stripe_cells(words))),
+        segment_tokens=budget.segment_tokens,
+        threads=budget.counting_threads(words),
+    )
+
+
 def count_cooccurrences(
     text: Iterable[np.ndarray],
     words: int,
@@ -59,18 +78,19 @@ def count_cooccurrences(
 ) -> Counts:
     """Weigh each neighbour within `window` of a word, on either side, by 1 / distance."""
     earlier: list[list[Stored]] = [[] for _ in range(stripes)]
-    for segment, is_last in _segments(text, words, window, segment_tokens):
+    segments = _segments(text, words, window, segment_tokens)
+
+    def count(segment: _Segment, stripe: int) -> Stored:
+        no_runs = _NO_CELLS, np.zeros(1, np.int64)
+        return store.put(_count_stripe(segment, stripe, stripes, window, *no_runs).copy())
+
+    while True:
+        segment, is_last = next(segments)
         if is_last:
-            break
-
-        def count(stripe: int, segment: _Segment = segment) -> Stored:
-            cells = _count_stripe(segment, stripe, stripes, window, _NO_CELLS, np.zeros(1, np.int64))
-            return store.put(cells.copy())
-
-        for runs, run in zip(earlier, ordered_map(count, range(stripes), threads), strict=True):
-            runs.append(run)
-        del segment, count  # or two segments would be in memory at once
-    return Counts(window, stripes, segment, earlier, store)
+            return Counts(window, stripes, segment, earlier, store)
+        for stripe, run in enumerate(ordered_map(partial(count, segment), range(stripes), threads)):
+            earlier[stripe].append(run)
+        del segment  # or two would be in memory at once
 
 
 def _segments(
@@ -93,17 +113,26 @@ def _segments(
 
 
 def _index(tokens: np.ndarray, fresh: int, words: int) -> _Segment:
-    segment = _Segment(tokens, fresh, np.empty(len(tokens), np.int32), np.zeros(words + 2, np.int64))
+    segment = _Segment(
+        tokens, fresh, np.empty(len(tokens), np.int32), np.zeros(words + 2, np.int64)
+    )
     _list_positions(tokens, segment.positions, segment.starts)
     return segment._replace(starts=segment.starts[:-1])
 
 
 def _count_stripe(
-    segment: _Segment, stripe: int, stripes: int, window: int, earlier: np.ndarray, bounds: np.ndarray
+    segment: _Segment,
+    stripe: int,
+    stripes: int,
+    window: int,
+    earlier: np.ndarray,
+    bounds: np.ndarray,
 ) -> np.ndarray:
     words = len(segment.starts) - 1
     occurrences = segment.starts[stripe + 1 :: stripes] - segment.starts[stripe:-1:stripes]
-    cells = np.empty((np.minimum(occurrences * 2 * window, words).sum() + len(earlier), 2), np.int64)
+    cells = np.empty(
+        (np.minimum(occurrences * 2 * window, words).sum() + len(earlier), 2), np.int64
+    )
     weights = np.rint(ONE / np.arange(window + 1).clip(1)).astype(np.int64)
     scratch = np.zeros(words, np.int64), np.empty(words + 1, np.uint32)
     runs = earlier, bounds[:-1].copy(), bounds[1:]

@@ -19,7 +19,9 @@ class CpuEpochs:
 
     def __init__(self, blocks: Blocks, parameters: Parameters, settings: Settings, threads: int):
         self._blocks, self._parameters = blocks, parameters
-        self._helpers = min(threads, blocks.groups, blocks.pairs // blocks.groups // _PAIRS_A_THREAD) - 1
+        self._helpers = (
+            min(threads, blocks.groups, blocks.pairs // blocks.groups // _PAIRS_A_THREAD) - 1
+        )
         self._constants: tuple[Any, ...] = (
             weight_table(settings.x_max, settings.alpha),
             np.float32(settings.learning_rate),

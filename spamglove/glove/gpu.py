@@ -109,6 +109,9 @@ def train_round(
         word_step = cuda.shfl_sync(_EVERY_LANE, word_step, 0)
         context_step = cuda.shfl_sync(_EVERY_LANE, context_step, 0)
         for k in range(lane, len(word), LANES):
-            word[k], context[k] = word[k] - word_step * context[k], context[k] - context_step * word[k]
+            word[k], context[k] = (
+                word[k] - word_step * context[k],
+                context[k] - context_step * word[k],
+            )
     if lane == 0:
         cuda.atomic.add(loss, 0, total)

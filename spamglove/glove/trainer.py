@@ -12,7 +12,7 @@ import numpy as np
 from spamglove.errors import InputError
 from spamglove.glove.blocks import Blocks, choose_groups, pack_blocks
 from spamglove.glove.budget import Budget
-from spamglove.glove.cooccurrence import count_cooccurrences
+from spamglove.glove.cooccurrence import count_within_budget
 from spamglove.glove.corpus import Piece
 from spamglove.glove.cpu import CpuEpochs
 from spamglove.glove.parameters import Parameters, padded_width
@@ -48,7 +48,9 @@ def train_glove(
         raise InputError(f"there is no checkpoint {checkpoint} to resume from; start afresh")
     budget = Budget(resources)
     with Store(budget.store_room) as store:
-        text = read_corpus(corpus, cleaner or Cleaner(), settings.min_count, store, budget, progress)
+        text = read_corpus(
+            corpus, cleaner or Cleaner(), settings.min_count, store, budget, progress
+        )
         budget.check_model(len(text.words), padded_width(settings.dim))
         blocks = _count(text, settings, store, budget, progress)
         parameters = Parameters.initial(text.words, blocks.groups, settings, init)
@@ -71,7 +73,10 @@ def train_glove(
     if init:
         trained = set(words)
         rest = [row for row, word in enumerate(init) if word not in trained]
-        words, matrix = words + [init.words[row] for row in rest], np.vstack([matrix, init.matrix[rest]])
+        words, matrix = (
+            words + [init.words[row] for row in rest],
+            np.vstack([matrix, init.matrix[rest]]),
+        )
     return WordVectors(words, matrix, "custom"), losses
 
 
@@ -87,25 +92,18 @@ def _epochs_class(device: str) -> Any:
 def _count(
     text: NumberedCorpus, settings: Settings, store: Store, budget: Budget, progress: Progress
 ) -> Blocks:
-    words, tokens = len(text.words), int(text.counts.sum())
-    groups, threads = choose_groups(words, padded_width(settings.dim)), budget.counting_threads(words)
-    segments = -(-tokens // budget.segment_tokens)
-    most_cells = int(np.minimum(text.counts * 2 * settings.window, words * segments).sum())
-    progress("Counting", 0, "")
-    counts = count_cooccurrences(
-        text.drain(),
-        words,
-        settings.window,
-        store,
-        stripes=groups * -(-most_cells // (groups * budget.stripe_cells(words))),
-        segment_tokens=budget.segment_tokens,
-        threads=threads,
+    words = len(text.words)
+    groups, threads = (
+        choose_groups(words, padded_width(settings.dim)),
+        budget.counting_threads(words),
     )
+    progress("Counting", 0, "")
+    counts = count_within_budget(text, settings.window, groups, store, budget)
     blocks = pack_blocks(counts, groups, settings.seed, store, threads, progress)
     if not blocks.pairs:
         raise InputError(
-            f"no two words that occur {settings.min_count} times share a line, among {tokens:,} "
-            "tokens; lower the minimum count or give longer lines"
+            f"no two words that occur {settings.min_count} times share a line, among "
+            f"{text.counts.sum():,} tokens; lower the minimum count or give longer lines"
         )
     return blocks
 

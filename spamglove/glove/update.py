@@ -23,6 +23,7 @@ _HALF, _CLIP = np.float32(0.5), np.float32(10)
 _LOG_STEP, _LEAST_LOG = np.float32(1 / STEPS), np.float32(LEAST_LOG)
 _LANES = ir.VectorType(ir.FloatType(), WIDTH_STEP)
 _PAIRS_AHEAD = 4
+_intrinsic: Any = intrinsic  # its type stubs count an argument that callers do not pass
 _FUSE = ("contract",)
 
 
@@ -73,14 +74,16 @@ def _lane_pointers(context: Any, builder: Any, signature: Any, arguments: Any) -
     return pointers
 
 
-@intrinsic
+@_intrinsic
 def _products(_: Any, word: Any, context: Any, steps: Any) -> Any:
     def generate(target: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         totals: list[Any] = []
         for pointers in zip(*_lane_pointers(target, builder, signature, arguments), strict=True):
             w, c = (builder.load(pointer, align=4) for pointer in pointers)
             terms = [builder.fmul(a, b, flags=_FUSE) for a, b in ((w, c), (w, w), (c, c))]
-            totals = [builder.fadd(*two, flags=_FUSE) for two in zip(totals, terms, strict=False)] or terms
+            totals = [
+                builder.fadd(*two, flags=_FUSE) for two in zip(totals, terms, strict=False)
+            ] or terms
         add_lanes = cgutils.get_or_insert_function(
             builder.module,
             ir.FunctionType(ir.FloatType(), [ir.FloatType(), _LANES]),
@@ -93,11 +96,13 @@ def _products(_: Any, word: Any, context: Any, steps: Any) -> Any:
     return types.UniTuple(types.float32, 3)(word, context, steps), generate
 
 
-@intrinsic
+@_intrinsic
 def _move(_: Any, word: Any, context: Any, steps: Any, word_step: Any, context_step: Any) -> Any:
     def generate(target: Any, builder: Any, signature: Any, arguments: Any) -> None:
         first = ir.Constant(ir.VectorType(ir.IntType(32), WIDTH_STEP), None)
-        sizes = [builder.insert_element(_LANES(None), size, ir.IntType(32)(0)) for size in arguments[3:]]
+        sizes = [
+            builder.insert_element(_LANES(None), size, ir.IntType(32)(0)) for size in arguments[3:]
+        ]
         sizes = [builder.shuffle_vector(size, size, first) for size in sizes]
         for pointers in zip(*_lane_pointers(target, builder, signature, arguments), strict=True):
             old = [builder.load(pointer, align=4) for pointer in pointers]
@@ -108,12 +113,14 @@ def _move(_: Any, word: Any, context: Any, steps: Any, word_step: Any, context_s
     return types.none(word, context, steps, types.float32, types.float32), generate
 
 
-@intrinsic
+@_intrinsic
 def _prefetch(_: Any, word: Any, context: Any, steps: Any) -> Any:
     def generate(target: Any, builder: Any, signature: Any, arguments: Any) -> None:
         address, number = ir.IntType(8).as_pointer(), ir.IntType(32)
         prefetch = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(ir.VoidType(), [address, *[number] * 3]), "llvm.prefetch.p0"
+            builder.module,
+            ir.FunctionType(ir.VoidType(), [address, *[number] * 3]),
+            "llvm.prefetch.p0",
         )
         for row in _lane_pointers(target, builder, signature, arguments):
             for line in row[:14:2]:  # the processor follows a longer row by itself

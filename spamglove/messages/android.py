@@ -14,7 +14,9 @@ _NAMES = ["text", "sender", "date", "direction"]
 _MMS_SENDER = "137"
 _ATTACHMENT = re.compile(r'data="[\w+/=&#;]{1000,}', re.ASCII)
 _MORE_ATTACHMENT = re.compile(r"[\w+/=&#;]*", re.ASCII)
-_REFERENCES = re.compile(r"(?:&#(?:5[5-7]\d{3}|[0-8]|1[124-9]|2\d|3[01]|x[dD][89a-fA-F][\da-fA-F]{2});)+")
+_REFERENCES = re.compile(
+    r"(?:&#(?:5[5-7]\d{3}|[0-8]|1[124-9]|2\d|3[01]|x[dD][89a-fA-F][\da-fA-F]{2});)+"
+)
 
 
 def xml_blocks(chunks: Iterable[str], source: str) -> Iterator[Block]:
@@ -48,7 +50,9 @@ def export_blocks(batches: Iterable[list[Any]], source: str) -> Iterator[Block]:
         try:
             yield _block([_exported(record) for record in records])
         except (AttributeError, TypeError) as error:
-            raise InputError(f"{source} is not an SMS Import / Export file; export it again") from error
+            raise InputError(
+                f"{source} is not an SMS Import / Export file; export it again"
+            ) from error
 
 
 def _exported(record: dict[str, Any]) -> tuple[str, ...]:
@@ -56,7 +60,9 @@ def _exported(record: dict[str, Any]) -> tuple[str, ...]:
         text, sender = record.get("body") or "", record.get("address") or ""
         return _row(text, sender, record.get("date"), 1000, record.get("type"))
     sender = (record.get("__sender_address") or {}).get("address") or ""
-    return _row(_mms_text(record.get("__parts") or []), sender, record.get("date"), 1, record.get("msg_box"))
+    return _row(
+        _mms_text(record.get("__parts") or []), sender, record.get("date"), 1, record.get("msg_box")
+    )
 
 
 def _mms_text(parts: list[dict[str, str]]) -> str:
@@ -65,12 +71,19 @@ def _mms_text(parts: list[dict[str, str]]) -> str:
     return "\n".join(part.get("text") or "" for part in texts)
 
 
-def _row(text: str, sender: str, ticks: str | None, ticks_a_second: int, box: str | None) -> tuple[str, ...]:
+def _row(
+    text: str, sender: str, ticks: str | None, ticks_a_second: int, box: str | None
+) -> tuple[str, ...]:
     try:
         date = datetime.fromtimestamp(int(ticks or "") // ticks_a_second, UTC).isoformat()
     except (ValueError, OverflowError, OSError):
         date = ""
-    return str(text), "" if sender == "null" else str(sender), date, "inbound" if box in ("1", None) else "outbound"
+    return (
+        str(text),
+        "" if sender == "null" else str(sender),
+        date,
+        "inbound" if box in ("1", None) else "outbound",
+    )
 
 
 def _block(rows: list[tuple[str, ...]]) -> Block:
@@ -106,7 +119,9 @@ class _Backup:
     def end(self, tag: str) -> None:
         if tag == "mms":
             mms, text = self._mms, _mms_text(self._parts)
-            self.rows.append(_row(text, mms.get("address", ""), mms.get("date"), 1000, mms.get("msg_box")))
+            self.rows.append(
+                _row(text, mms.get("address", ""), mms.get("date"), 1000, mms.get("msg_box"))
+            )
 
 
 def _refuse_entities(*_: object) -> None:

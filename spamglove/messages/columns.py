@@ -80,7 +80,9 @@ def find_roles(block: Block, options: ReadOptions, source: str) -> Roles:
         if len(found) == 1:
             return found[0]
         listed = ", ".join(repr(name) for name in block.names[:30])
-        problem = f"there is no one column {given!r}" if given else f"the {what} column is not clear"
+        problem = (
+            f"there is no one column {given!r}" if given else f"the {what} column is not clear"
+        )
         raise InputError(
             f"{source}: {problem} among {listed}; give its name or number with --{what}-column"
         )

@@ -60,7 +60,9 @@ def _whole_words(stream: Any) -> Iterator[bytes]:
 def _guess_encoding(sample: bytes, name: str) -> str:
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf, steps=1, chunk_size=64)
+    matches = from_bytes(
+        sample, cp_isolation=_ENCODINGS, threshold=math.inf, steps=1, chunk_size=64
+    )
     if not matches:
         raise InputError(f"{name} is not UTF-8, UTF-16 or cp1252 text; name its --encoding")
     # The library's own ranking prefers cp1252 for about one short UTF-8 message in twelve.

@@ -44,10 +44,8 @@ def reads_as_labelled(sample: str, options: ReadOptions) -> bool:
 
 
 def _reader(lines: Any, separator: str, quoted: bool, strict: bool = True) -> Any:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    return csv.reader(
-        lines, delimiter=separator, quoting=quoting, strict=strict, skipinitialspace=False
-    )
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    return csv.reader(lines, delimiter=separator, quoting=quoting, strict=strict)
 
 
 def _fitness(sample: str, separator: str, options: ReadOptions) -> tuple[bool, bool, bool]:
@@ -62,7 +60,11 @@ def _fitness(sample: str, separator: str, options: ReadOptions) -> tuple[bool, b
     widths = {len(row) for row in rows}
     if header is not None and len(rows[header]) == 1:
         return False, True, False
-    return labels and 2 * len(split) > len(rows), header is not None, len(widths) == 1 and bool(split)
+    return (
+        labels and 2 * len(split) > len(rows),
+        header is not None,
+        len(widths) == 1 and bool(split),
+    )
 
 
 def _uses_quotes(sample: str) -> bool:

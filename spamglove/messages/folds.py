@@ -41,8 +41,8 @@ def assign_folds(spam: np.ndarray, groups: np.ndarray, folds: int, seed: int) ->
     for name, counts in (("spam", spam_counts), ("ham", sizes - spam_counts)):
         if (found := np.count_nonzero(counts)) < folds:
             raise InputError(
-                f"{folds} folds need {folds} {name} messages that are not near-copies of each other, "
-                f"but there are {found}; give more messages or fewer folds"
+                f"{folds} folds need {folds} {name} messages that are not near-copies of each "
+                f"other, but there are {found}; give more messages or fewer folds"
             )
     order = np.random.default_rng(seed).permutation(len(sizes))
     # Spam, then mixed, then ham groups, largest first, dealt round like cards.

@@ -56,14 +56,21 @@ def _container_blocks(
         yield from tables.parquet_blocks(stream, source)
     else:
         archive = zipfile.ZipFile(stream)
-        if _EXPORT_MEMBER not in archive.namelist() or archive.getinfo(_EXPORT_MEMBER).flag_bits & 1:
+        if (
+            _EXPORT_MEMBER not in archive.namelist()
+            or archive.getinfo(_EXPORT_MEMBER).flag_bits & 1
+        ):
             raise InputError(f"{source} holds no readable {_EXPORT_MEMBER}; unpack it first")
         chunks = _whole_lines(text_chunks(Unpacking(archive.open(_EXPORT_MEMBER), stream), source))
         yield from android.export_blocks(json_files.json_lines(chunks, source), source)
 
 
 def _text_blocks(
-    chunks: Iterator[str], format: str | None, source: str, options: ReadOptions, notes: Counter[str]
+    chunks: Iterator[str],
+    format: str | None,
+    source: str,
+    options: ReadOptions,
+    notes: Counter[str],
 ) -> Iterator[Block | Texts]:
     if format == "xml":
         return android.xml_blocks(chunks, source)
@@ -80,7 +87,9 @@ def _text_blocks(
         chunks = chain([first], chunks)
     if format == "lines":
         return (Texts.of_lines(chunk.encode()) for chunk in chunks)
-    return delimited.delimited_blocks(chunks, "," if format == "csv" else "\t", source, options, notes)
+    return delimited.delimited_blocks(
+        chunks, "," if format == "csv" else "\t", source, options, notes
+    )
 
 
 def _whole_lines(chunks: Iterable[str], shorten: bool = False) -> Iterator[str]:

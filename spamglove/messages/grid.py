@@ -94,7 +94,9 @@ def _names(head: Rows, options: ReadOptions) -> tuple[list[str], int, int]:
     if header is None:
         wide = [index for index, row in enumerate(head[:_HEAD]) if _filled(row) > 1]
         body = head[wide[0] :] if wide else head
-        labels = [i for i in range(len(body[0])) if holds_labels([r[i] for r in body if len(r) > i])]
+        labels = [
+            i for i in range(len(body[0])) if holds_labels([r[i] for r in body if len(r) > i])
+        ]
         titles = wide[0] if labels and wide and is_spam(head[0][0]) is None else 0
         if len(body) > 1 and labels and all(is_spam(body[0][i]) is None for i in labels):
             header = titles  # names that are not known here, above a column of labels
@@ -110,7 +112,9 @@ def _names(head: Rows, options: ReadOptions) -> tuple[list[str], int, int]:
     return [f"column {i + 1}" for i in range(width)], titles, titles
 
 
-def _fit(row: list[str], width: int, text: int, separator: str, place: str, notes: Counter[str]) -> None:
+def _fit(
+    row: list[str], width: int, text: int, separator: str, place: str, notes: Counter[str]
+) -> None:
     while len(row) > width and not row[-1]:
         row.pop()
     if len(row) > width and text == width - 1:

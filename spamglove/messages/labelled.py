@@ -59,7 +59,9 @@ def _table(batch: Batch) -> pd.DataFrame:
 
     texts, fields = list(batch.texts), dict(batch.fields)
     if batch.texts.sizes.max() > LONGEST_MESSAGE:
-        problem = f"the message is over the limit of {LONGEST_MESSAGE:,} bytes; remove or shorten it"
+        problem = (
+            f"the message is over the limit of {LONGEST_MESSAGE:,} bytes; remove or shorten it"
+        )
         raise refuse(int(batch.texts.sizes.argmax()), problem)
     if "label" in fields:
         meanings = [labels.is_spam(label) for label in fields["label"]]

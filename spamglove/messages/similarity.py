@@ -9,7 +9,9 @@ from spamglove.jit import helper, kernel
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _MOST_HASHES = 96
 # Fixed, because stored corrections and folds must find the same neighbours in every run.
-_SCRAMBLERS = (np.arange(1, _MOST_HASHES + 1, dtype=np.uint64) ** 5 * _MIX >> 32 | 1).astype(np.uint32)
+_SCRAMBLERS = (np.arange(1, _MOST_HASHES + 1, dtype=np.uint64) ** 5 * _MIX >> 32 | 1).astype(
+    np.uint32
+)
 _NEIGHBOURS_TRIED = 6
 
 
@@ -41,7 +43,9 @@ def cosines(left: ItemSets, right: ItemSets, pairs: np.ndarray) -> np.ndarray:
     return found
 
 
-def join_near_copies(sets: ItemSets, keys: np.ndarray, least_cosine: float, parents: np.ndarray) -> None:
+def join_near_copies(
+    sets: ItemSets, keys: np.ndarray, least_cosine: float, parents: np.ndarray
+) -> None:
     """Merge, in the union-find forest `parents`, sets that share a key and are near enough."""
     scratch = _scratch(sets.offsets)
     for band in keys:
@@ -57,7 +61,7 @@ def roots(parents: np.ndarray) -> np.ndarray:
 
 
 def _scratch(offsets: np.ndarray) -> np.ndarray:
-    """A hash table for one set at a time. Each entry is stamped with its turn, so none is cleared."""
+    """A hash table for one set at a time. Entries carry their turn, so none is ever cleared."""
     return np.zeros(max(4096, 4 << int(np.diff(offsets).max(initial=0)).bit_length()), np.int64)
 
 
@@ -95,7 +99,11 @@ def _root(parents: np.ndarray, member: int) -> int:
 
 @kernel
 def _distinct(
-    items: np.ndarray, offsets: np.ndarray, table: np.ndarray, kept: np.ndarray, kept_offsets: np.ndarray
+    items: np.ndarray,
+    offsets: np.ndarray,
+    table: np.ndarray,
+    kept: np.ndarray,
+    kept_offsets: np.ndarray,
 ) -> None:
     n = 0
     for i in range(len(offsets) - 1):
@@ -106,7 +114,9 @@ def _distinct(
 
 
 @kernel
-def _band_keys(items: np.ndarray, offsets: np.ndarray, scramblers: np.ndarray, keys: np.ndarray) -> None:
+def _band_keys(
+    items: np.ndarray, offsets: np.ndarray, scramblers: np.ndarray, keys: np.ndarray
+) -> None:
     least, rows = np.empty(len(scramblers), np.uint32), len(scramblers) // len(keys)
     for i in range(len(offsets) - 1):
         least[:] = 0xFFFFFFFF

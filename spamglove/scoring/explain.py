@@ -26,6 +26,10 @@ class Evidence:
     contribution: float
     notes: list[str]
 
+    def __str__(self) -> str:
+        notes = f" ({', '.join(self.notes)})" if self.notes else ""
+        return f"{self.text}{notes} {self.contribution:+.2f}"
+
 
 @dataclass(frozen=True)
 class Explanation:
@@ -37,10 +41,7 @@ class Explanation:
 
     def __str__(self) -> str:
         ranked = sorted(self.evidence, key=lambda item: -abs(item.contribution))
-        parts = [
-            f"{item.text}{' (' + ', '.join(item.notes) + ')' if item.notes else ''} {item.contribution:+.2f}"
-            for item in ranked[:_STRONGEST]
-        ]
+        parts = list(map(str, ranked[:_STRONGEST]))
         if rest := ranked[_STRONGEST:]:
             parts.append(f"the rest {sum(item.contribution for item in rest):+.2f}")
         return "; ".join([*parts, f"baseline {self.baseline:+.2f}"]) + f" = {self.margin:+.2f}"
@@ -49,14 +50,21 @@ class Explanation:
 def explain(scorer: Scorer, texts: Texts, tokens: Tokens) -> list[Explanation]:
     """Explain the tokens that `scorer.judge` gave for these texts."""
     baseline, contributions = _contributions(scorer, tokens)
-    notes: list[list[str]] = [["disguised"] if flags & DISGUISED else [] for flags in tokens.flags.tolist()]
+    notes: list[list[str]] = [
+        ["disguised"] if flags & DISGUISED else [] for flags in tokens.flags.tolist()
+    ]
     link_tokens = np.flatnonzero((tokens.kinds == LINK) | (tokens.kinds == EMAIL))
-    for token, flags in zip(link_tokens, tokens.links[:, links.FLAGS] & ~_UNREMARKABLE, strict=True):
+    for token, flags in zip(
+        link_tokens, tokens.links[:, links.FLAGS] & ~_UNREMARKABLE, strict=True
+    ):
         notes[token] += [name for bit, name in enumerate(links.FLAG_NAMES) if flags >> bit & 1]
     # Characters before each byte: every byte but a continuation byte starts one.
     before = np.concatenate([[0], np.cumsum(np.frombuffer(texts.data, np.uint8) & 0xC0 != 0x80)])
     first_bytes = texts.offsets[tokens.messages, None]
-    spans, shares = (before[first_bytes + tokens.spans] - before[first_bytes]).tolist(), contributions.tolist()
+    spans, shares = (
+        (before[first_bytes + tokens.spans] - before[first_bytes]).tolist(),
+        contributions.tolist(),
+    )
     explanations = []
     for text, (first, last) in zip(texts, pairwise(tokens.offsets.tolist()), strict=True):
         evidence = [

@@ -24,7 +24,7 @@ FAMILIES = {
 }
 
 _LONGEST_NGRAM = 5
-_PRIOR_FEATURES = 300  # so that one word cannot weigh too much in a very short message
+_PRIOR_FEATURES = 150  # so that one word cannot weigh too much in a very short message
 _MOST_A_TOKEN, _MOST_A_LINK = 6, len(links.FLAG_NAMES) + 3
 _LINK_FLAGS = len(links.FLAG_NAMES)
 _KIND_SLOTS, _DISGUISE_SLOT, _COMBINATION_SLOTS = 32, 48, 1 << _STRUCTURE_BITS - 1
@@ -64,7 +64,9 @@ def sum_weights(slots: np.ndarray, bounds: np.ndarray, weights: np.ndarray) -> n
 
 
 @vector_kernel
-def _sum_weights(slots: np.ndarray, bounds: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> None:
+def _sum_weights(
+    slots: np.ndarray, bounds: np.ndarray, weights: np.ndarray, sums: np.ndarray
+) -> None:
     for run in range(len(bounds) - 1):
         total, structure = 0.0, 0.0
         for i in range(bounds[run], bounds[run + 1]):

@@ -13,8 +13,8 @@ import numpy as np
 from spamglove.errors import InputError
 from spamglove.files import DECOMPRESSION_ERRORS, StrPath, atomic_write
 from spamglove.scoring.features import SLOTS
-from spamglove.text.characters import SYMBOL
 from spamglove.text.characters import CLASS as CHAR_CLASS
+from spamglove.text.characters import SYMBOL
 from spamglove.text.cleaner import CLEANINGS
 from spamglove.text.fold import fold
 from spamglove.text.keys import KeyIndex, span_keys
@@ -27,7 +27,7 @@ _MOST_EXPANSION = 100
 
 @dataclass(frozen=True)
 class Calibration:
-    """`slope * decision + offset` is the margin: the log-odds of spam. The rest are probabilities."""
+    """`slope * decision + offset` is the margin, the log-odds of spam; the rest are scores."""
 
     slope: float
     offset: float
@@ -72,7 +72,9 @@ class Model:
         for spec in _ARRAYS:
             array = getattr(self, spec.name)
             laid_out = array.dtype == spec.metadata["dtype"] and array.flags.c_contiguous
-            if not (laid_out and array.ndim == spec.metadata["dimensions"] and np.isfinite(array).all()):
+            if not (
+                laid_out and array.ndim == spec.metadata["dimensions"] and np.isfinite(array).all()
+            ):
                 raise ValueError(f"{spec.name} has the wrong type or is not finite")
         words, (supports, width) = len(self.word_keys), self.support_vectors.shape
         numbers = self.intercept, self.gamma, *asdict(self.calibration).values()

@@ -23,7 +23,9 @@ def find_rows(batch: Tokens, index: KeyIndex) -> WordRows:
     stems, endings = index.find(batch.keys), np.full(len(batch.keys), MISSING, np.int32)
     split = np.empty(len(stems), np.int64)
     places = np.empty((2, len(stems), 2), np.int32)
-    count = _split_contractions(batch.kinds, batch.flags, batch.places, batch.chars, stems, split, places)
+    count = _split_contractions(
+        batch.kinds, batch.flags, batch.places, batch.chars, stems, split, places
+    )
     if count:
         for rows, part in zip((stems, endings), places, strict=True):
             rows[split[:count]] = index.find(span_keys(batch.chars, part[:count]))
@@ -33,7 +35,7 @@ def find_rows(batch: Tokens, index: KeyIndex) -> WordRows:
 def pool(
     rows: WordRows, bounds: np.ndarray, table: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each run of tokens, the weighted mean of its known words' rows, and their total weight."""
+    """For each run of tokens, the weighted mean of its known words' rows, and their weight."""
     means, totals = np.zeros((len(bounds) - 1, table.shape[1])), np.zeros(len(bounds) - 1)
     table = table.view()
     table.flags.writeable = False  # one compiled version, whether or not the table is mapped

@@ -36,6 +36,15 @@ class Verdicts:
         """`spam` or `ham` for each message."""
         return ["spam" if spam else "ham" for spam in self.spam.tolist()]
 
+    @property
+    def reasons(self) -> list[str]:
+        """What decided each message; empty where the model did."""
+        return [self.decided_by.get(index, "") for index in range(len(self.spam))]
+
+    def columns(self) -> dict[str, object]:
+        """The columns of a table of verdicts."""
+        return {"label": self.labels, "score": self.scores, "unsure": self.unsure}
+
 
 class Scorer:
     """A model, ready to score. Safe to share between threads."""
@@ -69,7 +78,7 @@ class Scorer:
         too_long: list[int] = []
         if len(texts.data) > LONGEST_MESSAGE:
             too_long = np.flatnonzero(texts.sizes > LONGEST_MESSAGE).tolist()
-            texts = texts.blanked(too_long)
+            texts = texts.shortened(too_long)
         tokens, limits = self.cleaner(texts), self.model.calibration
         scores = probabilities(self._margins(tokens))
         spam = scores > limits.threshold
@@ -88,19 +97,25 @@ class Scorer:
         for start in range(0, len(means), _KERNEL_ROWS):
             part = means[start : start + _KERNEL_ROWS]
             squares = (part**2).sum(1)[:, None] + (supports**2).sum(1) - 2 * part @ supports.T
-            decisions[start : start + len(part)] = np.exp(-model.gamma * squares) @ model.support_weights
+            decisions[start : start + len(part)] = (
+                np.exp(-model.gamma * squares) @ model.support_weights
+            )
         # BLAS sums in an order that depends on the batch, which shows in the last few bits.
         return model.calibration.margins(decisions.round(9) + model.intercept)
 
     def _margins(self, tokens: Tokens) -> np.ndarray:
         model = self.model
         rows = find_rows(tokens, self.words)
-        margins = self.margins_of_means(pool(rows, tokens.offsets, model.word_table, model.word_weights)[0])
+        margins = self.margins_of_means(
+            pool(rows, tokens.offsets, model.word_table, model.word_weights)[0]
+        )
         if len(model.slot_weights):
             slots, offsets = hash_features(tokens)
             bounds = offsets[tokens.offsets]
             ngrams, structure = sum_weights(slots, bounds, model.slot_weights)
-            margins += model.calibration.slope * (ngrams * ngram_scale(bounds[1:] - bounds[:-1]) + structure)
+            margins += model.calibration.slope * (
+                ngrams * ngram_scale(bounds[1:] - bounds[:-1]) + structure
+            )
         return margins
 
 
@@ -116,12 +131,18 @@ def join_verdicts(parts: list[Verdicts]) -> Verdicts:
         np.concatenate([part.scores for part in parts]),
         np.concatenate([part.spam for part in parts]),
         np.concatenate([part.unsure for part in parts]),
-        {start + i: why for start, part in zip(starts, parts, strict=False) for i, why in part.decided_by.items()},
+        {
+            start + i: why
+            for start, part in zip(starts, parts, strict=False)
+            for i, why in part.decided_by.items()
+        },
     )
 
 
 @kernel
-def _mark_unfamiliar(offsets: np.ndarray, kinds: np.ndarray, flags: np.ndarray, unsure: np.ndarray) -> None:
+def _mark_unfamiliar(
+    offsets: np.ndarray, kinds: np.ndarray, flags: np.ndarray, unsure: np.ndarray
+) -> None:
     """A score means little for an empty message, or one whose words training mostly never saw."""
     for message in range(len(unsure)):
         words, known = 0, 0

@@ -28,7 +28,9 @@ _BLANK_NAME = re.compile(r"VARIATION SELECTOR|GRAPHEME JOINER|HANGUL.* FILLER")
 _STYLED_NAME = re.compile(
     r"(?:(?:NEGATIVE|PARENTHESIZED).* LATIN \w+ LETTER|LATIN LETTER SMALL CAPITAL) ([A-Z])"
 )
-_PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u02bc\xb4“”\u2010\u2011\u2013—\u2212", "''''\"\"-----")
+_PLAIN_PUNCTUATION = str.maketrans(
+    "\u2018\u2019\u02bc\xb4“”\u2010\u2011\u2013—\u2212", "''''\"\"-----"
+)
 
 
 def learn(code_points: Iterable[int]) -> None:
@@ -50,7 +52,9 @@ def learn(code_points: Iterable[int]) -> None:
             traits |= OTHER_ALPHABET
             LOOKALIKE[code_point] = _lookalike(plain[0])
         FOLDED[code_point] = sum(ord(part) << CHAR_BITS * i for i, part in enumerate(folded))
-        TRAITS[code_point] = traits  # last, because other threads take it as the sign of a full entry
+        TRAITS[code_point] = (
+            traits  # last, because other threads take it as the sign of a full entry
+        )
 
 
 def _unstyled(char: str) -> str:

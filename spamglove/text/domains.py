@@ -18,8 +18,15 @@ KNOWN = 16
 USUAL = 32  # a suffix that ordinary businesses use
 INSTITUTION = 64  # a suffix that only governments or universities can have
 WORDLIKE = 128  # a suffix that also starts sentences, as in "ok.call me"
+PAGES = 256  # anyone can have a page there, so the path says whose it is
 
-_SECTIONS = {"shared": SUFFIX | SHARED, "shorteners": SHORTENER, "chat": CHAT, "known": KNOWN}
+_SECTIONS = {
+    "shared": SUFFIX | SHARED,
+    "shorteners": SHORTENER,
+    "chat": CHAT,
+    "known": KNOWN,
+    "pages": KNOWN | PAGES,
+}
 _INSTITUTIONS = {"gov", "edu", "mil", "ac", "gouv", "gob", "go", "govt", "gc", "nic", "nhs", "bank"}
 
 

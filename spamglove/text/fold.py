@@ -58,7 +58,7 @@ def _entities() -> np.ndarray:
 
 
 @helper
-def _decode(data: np.ndarray, i: int) -> tuple[int, int]:
+def _decode(data: np.ndarray, i: int) -> tuple[np.int64, int]:
     """The character at byte `i`, and where the next one starts."""
     lead = np.int64(data[i])
     if lead < 0x80:
@@ -119,7 +119,11 @@ def _fold_lookalikes(
     start = first
     while start < last:
         end, latin, alike, foreign = _census(chars, traits, twins, start)
-        all_latin, all_alike, all_foreign = all_latin + latin, all_alike + alike, all_foreign + foreign
+        all_latin, all_alike, all_foreign = (
+            all_latin + latin,
+            all_alike + alike,
+            all_foreign + foreign,
+        )
         mixed_words += latin > 0 and alike > 0
         start = end + 1
     latin_message = all_foreign == 0 and (mixed_words > 0 or all_latin >= 3 * all_alike)

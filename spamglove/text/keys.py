@@ -109,7 +109,12 @@ def _has(slots: np.ndarray, stored: np.ndarray, chars: np.ndarray, start: int, e
 
 @helper
 def _undo_digits(
-    slots: np.ndarray, stored: np.ndarray, chars: np.ndarray, start: int, end: int, trial: np.ndarray
+    slots: np.ndarray,
+    stored: np.ndarray,
+    chars: np.ndarray,
+    start: int,
+    end: int,
+    trial: np.ndarray,
 ) -> bool:
     """Read digits as letters if that gives a known word, or if they are plainly a disguise."""
     size, letters, inside = end - start, 0, False
@@ -160,7 +165,7 @@ def _identify(
     for token in range(len(kinds)):
         start, end, kind = np.int64(places[token, 0]), np.int64(places[token, 1]), kinds[token]
         if kind >= LINK:
-            length = min(end - start, LONGEST_DIGITS) - 1 if kind == DIGITS else 0
+            length = min(int(end - start), LONGEST_DIGITS) - 1 if kind == DIGITS else 0
             keys[token] = markers[kind - LINK + length]
             continue
         keys[token] = _key(chars, start, end)
@@ -185,7 +190,9 @@ def _span_keys(chars: np.ndarray, places: np.ndarray, keys: np.ndarray) -> None:
 
 
 @kernel
-def _add(slots: np.ndarray, stored: np.ndarray, size: int, keys: np.ndarray, numbers: np.ndarray) -> int:
+def _add(
+    slots: np.ndarray, stored: np.ndarray, size: int, keys: np.ndarray, numbers: np.ndarray
+) -> int:
     for i in range(len(keys)):
         slot = _slot(slots, stored, keys[i])
         if slots[slot] == MISSING:

@@ -29,6 +29,7 @@ FLAG_NAMES = (
     "well-known domain",
     "another's brand name",
     "named in the text",
+    "anyone's page",
 )
 (
     EMAIL,
@@ -48,6 +49,7 @@ FLAG_NAMES = (
     WELL_KNOWN,
     BORROWED_BRAND,
     NAMED_IN_TEXT,
+    ANYONES_PAGE,
 ) = (1 << bit for bit in range(len(FLAG_NAMES)))
 
 _DOT, _COLON, _SLASH, _AT, _DASH, _QUERY, _W, _S, _X, _N = b".:/@-?wsxn"
@@ -175,7 +177,7 @@ def _host_flags(
     if facts & domains.SHARED:
         return flags | SHARED_HOST
     if facts & (domains.KNOWN | domains.INSTITUTION) and not flags & PUNYCODE:
-        return flags | WELL_KNOWN
+        return flags | WELL_KNOWN | ANYONES_PAGE * (facts & domains.PAGES != 0)
     return flags | UNUSUAL_SUFFIX * (facts & domains.USUAL == 0)
 
 
@@ -222,7 +224,9 @@ def _find_links(
         if chars[i] == _COLON:
             if chars[i + 1] != _SLASH or chars[i + 2] != _SLASH:
                 continue
-            start = max(i - 5 if chars[i - 1] == _S else i - 4, _run_start(chars, i, floor, _IN_LABEL))
+            start = max(
+                i - 5 if chars[i - 1] == _S else i - 4, _run_start(chars, i, floor, _IN_LABEL)
+            )
             host, end = _after_scheme(chars, traits, i + 3)
             flags = HTTPS if chars[i - 1] == _S else HTTP
         else:
@@ -265,7 +269,9 @@ def _find_links(
             message += 1
         if not flags & WELL_KNOWN and not facts & (domains.CHAT | domains.SHORTENER):
             flags |= BORROWED_BRAND * _borrows_brand(chars, host, suffix, brands)
-            flags |= NAMED_IN_TEXT * _named_before(chars, traits, offsets[message], start, name, suffix)
+            flags |= NAMED_IN_TEXT * _named_before(
+                chars, traits, offsets[message], start, name, suffix
+            )
         for column, value in enumerate((start, host, name, suffix, end, stop, flags)):
             links[count, column] = value
         count += 1

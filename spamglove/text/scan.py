@@ -11,9 +11,9 @@ from spamglove.text.fold import Folded
 from spamglove.text.tokens import AMOUNT, DIGITS, EMAIL, LINK, PHONE, SYMBOL, WORD
 from spamglove.text.trie import COLUMN, ROOT, VALUE, build_trie
 
-_CURRENCIES = """aed aud bdt brl btc cad chf cny dollar dollars eur euro euros gbp ghs hkd idr inr jpy
-kes ksh lkr mxn myr ngn nzd php pkr pln pound pounds rm rmb rp rs rub rupees sar sgd tk tsh tzs ugx
-usd usdt vnd zar"""
+_CURRENCIES = """aed aud bdt brl btc cad chf cny dollar dollars eur euro euros gbp ghs hkd idr inr
+jpy kes ksh lkr mxn myr ngn nzd php pkr pln pound pounds rm rmb rp rs rub rupees sar sgd tk tsh
+tzs ugx usd usdt vnd zar"""
 # Too like words to count unless they touch the number: "150p", "R50", "N2,000".
 _SHORT_CURRENCIES = "n p r ppm"
 _APART, _TOUCHING = 1, 2
@@ -105,7 +105,11 @@ def _phone_end(chars: np.ndarray, traits: np.ndarray, start: int, limit: int) ->
         i += chars[i] == _OPEN
         group_end = _digits_end(traits, i, limit)
         size = group_end - i
-        if size == 0 or digits + size > 15 or (digits >= 10 and chars[i - 1] == _BLANK and size < 2):
+        if (
+            size == 0
+            or digits + size > 15
+            or (digits >= 10 and chars[i - 1] == _BLANK and size < 2)
+        ):
             break
         digits, shape = digits + size, shape * 10 + min(size, 9)
         is_date = shape in (222, 224, 422, 124, 214, 114) and chars[i - 1] in (_DASH, _DOT)
@@ -152,7 +156,11 @@ def _word_end(chars: np.ndarray, traits: np.ndarray, i: int, limit: int) -> tupl
         digits_end = _digits_end(traits, i, limit)
         if 0 < digits_end - i <= 2:
             i, flags = digits_end, flags | tokens.HAS_DIGIT
-        elif chars[i] in (_APOSTROPHE, _AT, _DOLLAR) and i + 1 < limit and traits[i + 1] & CLASS == LETTER:
+        elif (
+            chars[i] in (_APOSTROPHE, _AT, _DOLLAR)
+            and i + 1 < limit
+            and traits[i + 1] & CLASS == LETTER
+        ):
             flags |= tokens.HAS_APOSTROPHE if chars[i] == _APOSTROPHE else tokens.HAS_DIGIT
             i += 1
         else:

@@ -58,8 +58,10 @@ def _blank_tags(chars: np.ndarray, traits: np.ndarray, names: np.ndarray) -> Non
         end = _tag_end(chars, traits, start, names)
         piece, is_address = start, False
         for i in range(start, end):
-            if traits[i] == SPACE or chars[i] in (_QUOTE, _APOSTROPHE, _CLOSE) or (
-                chars[i] == _EQUALS and not is_address
+            if (
+                traits[i] == SPACE
+                or chars[i] in (_QUOTE, _APOSTROPHE, _CLOSE)
+                or (chars[i] == _EQUALS and not is_address)
             ):
                 for k in range(i if is_address else piece, i + 1):
                     chars[k], traits[k] = _BLANK, SPACE

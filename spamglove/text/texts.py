@@ -61,12 +61,12 @@ class Texts:
             data = np.frombuffer(data, np.uint8)[np.repeat(keep, sizes)].tobytes()
         return Texts(data, np.concatenate([[0], np.cumsum(sizes[keep])]))
 
-    def blanked(self, indices: list[int]) -> "Texts":
-        """The same texts, with these ones empty."""
+    def shortened(self, indices: list[int], length: int = 0) -> "Texts":
+        """The same texts, with these ones cut to `length` characters."""
         if not indices:
             return self
-        emptied = set(indices)
-        return Texts.of("" if i in emptied else text for i, text in enumerate(self))
+        cut = set(indices)
+        return Texts.of(text[:length] if i in cut else text for i, text in enumerate(self))
 
     def batches(self, size: int = 1 << 18) -> "list[Texts]":
         """Cut into batches of about `size` bytes, so that each pass over one stays in cache."""

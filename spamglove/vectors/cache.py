@@ -29,7 +29,9 @@ class VectorCache:
             head = json.loads(stream.readline())
             if head["source"] == self._stamp:
                 words = stream.read(head["word_bytes"]).decode().split("\n")
-                matrix = np.memmap(stream, "<f4", "r", _aligned(stream.tell()), tuple(head["shape"]))
+                matrix = np.memmap(
+                    stream, "<f4", "r", _aligned(stream.tell()), tuple(head["shape"])
+                )
                 return WordVectors(words, matrix, name), head["repeats"]
         return None
 

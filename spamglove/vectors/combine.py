@@ -25,7 +25,9 @@ def restricted(vectors: WordVectors, words: Iterable[str]) -> WordVectors:
     """Only the rows that these words can reach, which are far quicker to pass around."""
     vectors = lower_cased(vectors)
     parts = {part for word in set(words) for part in (word, *_pieces(word))}
-    return vectors.subset(np.array(sorted(vectors.rows[p] for p in parts if p in vectors), np.int64))
+    return vectors.subset(
+        np.array(sorted(vectors.rows[p] for p in parts if p in vectors), np.int64)
+    )
 
 
 def joined(sets: Sequence[WordVectors]) -> WordVectors:

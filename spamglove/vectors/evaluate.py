@@ -71,13 +71,15 @@ def _analogies(vectors: WordVectors, path: Path, limit: int) -> Score:
         np.put_along_axis(cosines, part[:, :3], -np.inf, axis=1)
         asked, variant = np.nonzero((part[:, :3, None] == canonical[other_cases]).any(axis=1))
         cosines[asked, other_cases[variant]] = -np.inf
-        right += np.count_nonzero(canonical[cosines.argmax(axis=1)] == part[:, 3])
-    return Score(int(right) / len(known), len(known), len(questions))
+        right += int((canonical[cosines.argmax(axis=1)] == part[:, 3]).sum())
+    return Score(right / len(known), len(known), len(questions))
 
 
 def _similarity(vectors: WordVectors, path: Path) -> Score:
     rows, questions = _rows_ignoring_case(vectors, _SIMILARITY_WORDS), _questions(path, 3)
-    known = [(rows[a], rows[b], float(score)) for a, b, score in questions if a in rows and b in rows]
+    known = [
+        (rows[a], rows[b], float(score)) for a, b, score in questions if a in rows and b in rows
+    ]
     if len(known) < 3:
         return Score(None, len(known), len(questions))
     first, second, judged = map(np.array, zip(*known, strict=True))

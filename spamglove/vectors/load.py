@@ -32,7 +32,9 @@ def load_vectors(source: StrPath, *, limit: int | None = None) -> WordVectors:
         cache.write(*loaded)
     vectors, repeats = loaded
     if repeats:
-        warnings.warn(f"{source}: dropped {repeats:,} repeated words, keeping the first", stacklevel=2)
+        warnings.warn(
+            f"{source}: dropped {repeats:,} repeated words, keeping the first", stacklevel=2
+        )
     return vectors
 
 

@@ -50,13 +50,15 @@ def parse_vectors(stream: IO[bytes], name: str, binary: bool = False) -> Iterato
 
 def _trailing_numbers(line: bytes) -> int:
     fields = line.split(b" ")[1:]
-    return next((i for i, field in enumerate(fields[::-1]) if not _NUMBER.fullmatch(field)), len(fields))
+    return next(
+        (i for i, field in enumerate(fields[::-1]) if not _NUMBER.fullmatch(field)), len(fields)
+    )
 
 
 def _text_blocks(stream: IO[bytes], start: bytes, line: int) -> Iterator[tuple[int, bytes]]:
     while block := b"".join([start, stream.read(_BLOCK_BYTES), stream.readline(_LONGEST_LINE)]):
         yield line, block
-        start, line = b"", line + np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+        start, line = b"", line + int(np.count_nonzero(np.frombuffer(block, "B") == ord("\n")))
 
 
 def _parse_text(name: str, dim: int, numbered_block: tuple[int, bytes]) -> Rows:

@@ -1,0 +1,89 @@
+"""spamglove classify"""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import nullcontext
+from typing import Any
+
+import click
+
+from spamglove.cli import options
+from spamglove.cli.console import progress_bars, say, say_notes, writing
+from spamglove.files import check_output
+from spamglove.progress import silent
+
+
+@click.command()
+@click.argument("files", nargs=-1, metavar="[FILE|FOLDER|-]...")
+@click.option("--text", "texts", multiple=True, help="A message. May be repeated.")
+@click.option("--sender", help="Who sent --text, for the sender rules.")
+@options.model_option
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["table", "csv", "jsonl"]),
+    help="[default: by the suffix of -o; else a table at a terminal and CSV in a pipe]",
+)
+@click.option("--explain", is_flag=True, help="Show the words and links that decided.")
+@click.option(
+    "--only",
+    type=click.Choice(["spam", "ham", "unsure"]),
+    help="Keep one of three sets that do not overlap.",
+)
+@click.option("--keep-columns", is_flag=True, help="Copy the input's other columns.")
+@click.option("--no-corrections", is_flag=True, help="Ignore corrections and sender rules.")
+@click.option("-o", "--output", metavar="OUT", help="Write to this file.")
+@options.reader_options
+@options.scheduler_option
+def classify(
+    files: Sequence[str],
+    texts: Sequence[str],
+    sender: str | None,
+    model: str | None,
+    output_format: str | None,
+    explain: bool,
+    only: str | None,
+    keep_columns: bool,
+    no_corrections: bool,
+    output: str | None,
+    scheduler: str | None,
+    **reading: Any,
+) -> None:
+    """Say which messages are spam.
+
+    \b
+    Examples:
+      spamglove classify --explain --text "You won! Claim at prize-desk.top"
+      spamglove classify inbox.csv backups/ -o verdicts.csv
+    """
+    files = options.input_files(files, texts)
+    from spamglove.corrections.api import Corrections
+    from spamglove.corrections.layer import Judge
+    from spamglove.corrections.records import Layout
+    from spamglove.corrections.stream import classify_sources
+    from spamglove.messages.columns import ReadOptions
+    from spamglove.messages.output import format_for
+    from spamglove.messages.read import Batch, list_sources
+
+    notes: Counter[str] = Counter()
+    sources, output = list_sources(files, notes), None if output == "-" else output
+    if output:
+        check_output(output, [*sources, model or ""])
+    at_terminal = not output and sys.stdout.isatty()
+    format = output_format or (format_for(output) if output else "table" if at_terminal else "csv")
+    corrections = Corrections(model)
+    judge = Judge(corrections.scorer) if no_corrections else corrections.judge()
+    say(f"Model: {model or 'the shipped model'}")
+    inputs = [Batch.of(texts, "--text", sender)] * bool(texts) + sources
+    layout = Layout(format, keep_columns, explain, only, name_sources=len(inputs) > 1)
+    bars = progress_bars() if sources and not at_terminal else nullcontext(silent)
+    with writing(output) as write, bars as progress:
+        tally = classify_sources(
+            inputs, ReadOptions(**reading), judge, layout, write, notes, progress, scheduler
+        )
+    counts = {outcome: tally.pop(outcome, 0) for outcome in ("spam", "ham", "unsure")}
+    if sources:
+        say_notes(notes + tally)
+        parts = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items())
+        say(f"Messages: {sum(counts.values()):,} ({parts})")

@@ -1,0 +1,38 @@
+"""spamglove evaluate"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from spamglove.cli import options
+from spamglove.cli.console import print_json, say
+from spamglove.cli.results import print_summary
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@options.model_option
+@click.option("--include-seen", is_flag=True, help="Also score messages that the model trained on.")
+@options.json_option
+@options.labelled_options
+def evaluate(
+    files: Sequence[str], model: str | None, include_seen: bool, as_json: bool, **reading: Any
+) -> None:
+    """Score a model on labelled messages. Corrections are not applied.
+
+    \b
+    Example:
+      spamglove evaluate labelled.csv --model mine.npz
+    """
+    from spamglove.evaluation import validation
+    from spamglove.scoring.scorer import Scorer
+
+    scorer, messages = Scorer.load(model), options.labelled_messages(files, False, reading)
+    result = validation.evaluate(scorer, messages, include_seen=include_seen)
+    say(f"Model: {model or 'the shipped model'}")
+    if as_json:
+        print_json(result.summary | {"excluded": result.excluded})
+    else:
+        print_summary(result.summary, "Scored")
+        print(f"Excluded, because the model was trained on them: {result.excluded:,}")

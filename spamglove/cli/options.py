@@ -1,0 +1,130 @@
+"""Options that several verbs share."""
+
+import os
+import shlex
+import sys
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from spamglove.files import check_output
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_INPUT_FORMATS = ("lines", "csv", "tsv", "json", "jsonl", "xml", "zip", "excel", "parquet")
+
+model_option = click.option(
+    "--model", metavar="FILE", help="A model from `train`.  [default: the shipped model]"
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+seed_option = click.option(
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    default=0,
+    metavar="N",
+    help="Seed for everything random.",
+)
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Work on the Dask cluster at this address."
+)
+
+
+def combined(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Several options as one decorator."""
+
+    def decorate(command: Any) -> Any:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+# Their names are the fields of ReadOptions.
+reader_options = combined(
+    click.option(
+        "--input-format", "format", type=click.Choice(_INPUT_FORMATS), help="Override the suffix."
+    ),
+    click.option(
+        "--encoding", metavar="NAME", help="For text that is not UTF-8, UTF-16 or cp1252."
+    ),
+    click.option(
+        "--text-column", metavar="NAME", help="The column of messages, by name or number."
+    ),
+    click.option("--include-sent", is_flag=True, help="Also read the sent messages of an export."),
+)
+labelled_options = combined(
+    reader_options,
+    click.option("--label-column", metavar="NAME", help="The column of labels, by name or number."),
+)
+experiment_options = combined(
+    click.option(
+        "--vectors",
+        multiple=True,
+        metavar="custom|NAME|PATH",
+        help="Trained on the messages, a name such as glove.6B.50d, or a file. May be repeated.",
+    ),
+    click.option("--corpus", metavar="FILE", help="Unlabelled text to train vectors on as well."),
+    click.option(
+        "--folds",
+        type=click.IntRange(2),
+        default=5,
+        metavar="N",
+        help="Folds of the cross-validation.",
+    ),
+    seed_option,
+    click.option("--report", metavar="OUT.html", help="Also write a self-contained page."),
+    json_option,
+)
+
+
+def labelled_messages(
+    files: Sequence[str], with_shipped: bool, reading: dict[str, Any]
+) -> "pd.DataFrame":
+    """The messages of the files; of the shipped data too if asked, or if there are no files."""
+    import pandas as pd
+
+    from spamglove.messages.labelled import read_messages, shipped_messages
+
+    tables = [read_messages(*files, **reading)] if files else []
+    return pd.concat(
+        tables + ([shipped_messages()] if with_shipped or not files else []), ignore_index=True
+    )
+
+
+def input_files(files: Sequence[str], texts: Sequence[str]) -> Sequence[str]:
+    """With neither files nor --text, standard input, unless that is a person at a terminal."""
+    if files or texts:
+        return files
+    if sys.stdin is None or sys.stdin.isatty():
+        raise click.UsageError('give a file, a folder, --text "...", or - for standard input')
+    return ["-"]
+
+
+def reader_arguments(reading: dict[str, Any]) -> str:
+    """The reader's options as they were typed, for a command that is shown to the user."""
+    flags = {
+        name: "--" + {"format": "input-format"}.get(name, name).replace("_", "-")
+        for name in reading
+    }
+    return "".join(
+        f" {flags[name]}" + ("" if value is True else f" {shlex.quote(value)}")
+        for name, value in reading.items()
+        if value
+    )
+
+
+def check_outputs(
+    outputs: Sequence[str | None], files: Sequence[str], others: Sequence[str | None]
+) -> None:
+    """Refuse outputs that cannot be written, or that would replace an input or each other."""
+    from spamglove.messages.read import list_sources
+
+    named = [output for output in outputs if output]
+    if len(set(map(os.path.abspath, named))) < len(named):
+        raise click.UsageError("two outputs have the same name")
+    for output in named:
+        check_output(output, [*list_sources(files, Counter()), *filter(None, others)])

@@ -1,0 +1,20 @@
+"""The report that `train` and `evaluate` print."""
+
+from typing import Any
+
+from spamglove.cli.console import print_table
+
+
+def print_summary(summary: dict[str, Any], title: str) -> None:
+    """The headline figures, the confusion matrix, and the rates by file and by kind."""
+    from spamglove.evaluation import tables
+
+    print(f"{title} {summary['metrics']['messages']:,} messages", end="")
+    if written := summary.get("model_written"):
+        print(f" (and, counted apart, {written['messages']:,} model-written ones marked *)", end="")
+    print(":\n")
+    print_table(tables.headline(summary["metrics"]), labels=0)
+    print_table(tables.confusion(summary["metrics"]))
+    for name in ("file", "kind"):
+        if len(parts := summary[f"by_{name}"]) > 1:
+            print_table(tables.breakdown(parts, name))

@@ -1,0 +1,109 @@
+"""spamglove train"""
+
+import shlex
+import time
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import click
+
+from spamglove.cli import options
+from spamglove.cli.console import print_json, progress_bars, say
+from spamglove.cli.results import print_summary
+
+
+@click.command()
+@click.argument("files", nargs=-1, metavar="[FILE]...")
+@click.option("--with-shipped", is_flag=True, help="Add the shipped messages to the files.")
+@click.option(
+    "--features",
+    type=click.Choice(["hybrid", "glove"]),
+    default="hybrid",
+    help="Mean vectors beside n-grams and link structure, or alone.",
+)
+@click.option(
+    "--classifier", type=click.Choice(["logistic", "linear-svm", "rbf-svm"]), default="linear-svm"
+)
+@click.option(
+    "--cleaning",
+    type=click.Choice(["markers", "plain"]),
+    default="markers",
+    help="Leave a marker for each link and number, or nothing.",
+)
+@click.option(
+    "--weighting",
+    type=click.Choice(["mean", "tfidf"]),
+    default="mean",
+    help="How word vectors are averaged.",
+)
+@click.option("--adapt", is_flag=True, help="Train pretrained vectors further on the messages.")
+@click.option(
+    "--max-false-positive-rate",
+    type=click.FloatRange(0, 1, max_open=True),
+    metavar="RATE",
+    help="Block at most this share of ham, such as 0.001, instead of minimising cost.",
+)
+@options.experiment_options
+@click.option("-o", "--output", metavar="MODEL", help="[default: a new file under ./models/]")
+@options.labelled_options
+def train(
+    files: Sequence[str],
+    with_shipped: bool,
+    vectors: Sequence[str],
+    folds: int,
+    report: str | None,
+    as_json: bool,
+    output: str | None,
+    **settings: Any,
+) -> None:
+    """Cross-validate a filter, train it on everything, and save it.
+
+    With no file, it trains on the shipped messages. Several --vectors are joined.
+
+    \b
+    Examples:
+      spamglove train
+      spamglove train mine.csv --with-shipped -o mine.npz
+    """
+    from spamglove.estimators.spam_filter import CUSTOM, SpamFilter
+    from spamglove.evaluation.validation import cross_validate
+
+    recipe = {name: settings.pop(name) for name in SpamFilter().get_params() if name in settings}
+    spam_filter = SpamFilter(list(vectors) or CUSTOM, **recipe)
+    spam_filter.check_settings(0)
+    if not output:
+        Path("models").mkdir(exist_ok=True)
+    options.check_outputs(
+        [output or _new_model_path(), report], files, [*vectors, recipe["corpus"]]
+    )
+    messages = options.labelled_messages(files, with_shipped, settings)
+    with progress_bars() as progress:
+        result = cross_validate(spam_filter, messages, folds=folds, fit_all=True, progress=progress)
+    assert result.model is not None
+    output = output or _new_model_path()
+    result.model.save(output)
+    limits = result.model.scorer_.model.calibration
+    if as_json:
+        print_json(result.summary | {"model": output, "threshold": limits.threshold})
+    else:
+        print_summary(result.summary, f"{folds}-fold cross-validation on")
+        print(
+            f"Spam above a score of {limits.threshold:.2f}; "
+            f"unsure from {limits.unsure_low:.2f} to {limits.unsure_high:.2f}.",
+            flush=True,
+        )
+    if report:
+        from spamglove.evaluation.report import write_report
+
+        write_report(result, report)
+        say(f"Wrote {report}")
+    say(f"Saved {output}. Use it with:")
+    say(f'  spamglove classify --model {shlex.quote(output)} --text "..."')
+
+
+def _new_model_path() -> str:
+    stem = time.strftime("spamglove-%Y%m%d-%H%M%S")
+    paths = (Path("models", f"{stem}{f'-{number}' if number else ''}.npz") for number in count())
+    return str(next(path for path in paths if not path.exists()))

@@ -1,0 +1,98 @@
+"""Corrections from Python."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from spamglove.corrections.layer import Judge
+from spamglove.corrections.senders import checked_key
+from spamglove.corrections.store import Correction, CorrectionStore
+from spamglove.errors import InputError
+from spamglove.files import StrPath
+from spamglove.scoring.scorer import Scorer, Verdicts, join_verdicts
+from spamglove.text.texts import Texts
+from spamglove.threads import ordered_map
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Corrections:
+    """A model together with the user's corrections and sender rules, which live apart from it.
+
+    `model` is a model file, a fitted `SpamFilter` or a `Scorer`; by default, the shipped model.
+    `path` is the SQLite file; by default, the one that the command line uses.
+    """
+
+    def __init__(self, model: Any = None, path: StrPath | None = None) -> None:
+        model = getattr(model, "scorer_", model)
+        self.scorer = model if isinstance(model, Scorer) else Scorer.load(model)
+        self._store = CorrectionStore(path)
+        self._writes = 0
+        self._cached: tuple[object, Judge] | None = None
+
+    def learn(self, texts: Iterable[str], label: str) -> int:
+        """Correct these texts to `spam` or `ham`. Returns how many distinct texts there were."""
+        return self._written(self._store.learn(texts, label))
+
+    def forget(self, texts: Iterable[str]) -> int:
+        """Undo the corrections of these texts. Returns how many there were."""
+        return self._written(self._store.forget(texts))
+
+    def allow(self, sender: str) -> None:
+        """Never call this sender's messages spam."""
+        self._written(self._store.set_sender_rule(checked_key(sender), "allow"))
+
+    def block(self, sender: str) -> None:
+        """Call this sender's messages spam."""
+        self._written(self._store.set_sender_rule(checked_key(sender), "block"))
+
+    def remove(self, sender: str) -> bool:
+        """Remove a sender's rule. Returns whether there was one."""
+        return bool(self._written(self._store.set_sender_rule(checked_key(sender), None)))
+
+    def table(self) -> "pd.DataFrame":
+        """The corrections, oldest first: `text`, `label` and `date`."""
+        import pandas as pd
+
+        return pd.DataFrame(self._store.corrections(), columns=Correction._fields)
+
+    def classify(
+        self, texts: Iterable[str], senders: Sequence[str] | None = None
+    ) -> "pd.DataFrame":
+        """A table of `text`, `label`, `score`, `unsure` and `decided_by`."""
+        import pandas as pd
+
+        texts = texts if isinstance(texts, pd.Series | list | str) else list(texts)
+        verdicts = self.verdicts(texts, senders)
+        return pd.DataFrame({"text": texts, **verdicts.columns(), "decided_by": verdicts.reasons})
+
+    def verdicts(self, texts: Iterable[str], senders: Sequence[str] | None = None) -> Verdicts:
+        """Like `classify`, as arrays."""
+        batches, judge = Texts.of(texts).batches(), self.judge()
+        bounds = np.cumsum([0, *map(len, batches)])
+        names = None if senders is None else list(map(str, senders))
+        if names is not None and len(names) != bounds[-1]:
+            raise InputError(
+                f"there are {bounds[-1]} texts and {len(names)} senders; give one each"
+            )
+        parts = ordered_map(
+            lambda i: judge(batches[i], names and names[bounds[i] : bounds[i + 1]])[0],
+            list(range(len(batches))),
+        )
+        return join_verdicts(list(parts))
+
+    def judge(self) -> Judge:
+        """The corrections as they stand now, also after another process has changed them."""
+        state = self._store.stamp(), self._writes
+        if not self._cached or self._cached[0] != state:
+            self._cached = (
+                state,
+                Judge(self.scorer, self._store.corrections(), self._store.sender_rules()),
+            )
+        return self._cached[1]
+
+    def _written(self, count: int) -> int:
+        self._writes += 1  # two writes can fall within one tick of the file's clock
+        return count

@@ -1,0 +1,69 @@
+"""The methods that GloVe is usually set against, from their own libraries."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.decomposition import TruncatedSVD
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.svm import LinearSVC
+
+from spamglove.errors import import_extra
+from spamglove.estimators.base import Messages
+from spamglove.text.cleaner import clean
+from spamglove.vectors.word_vectors import WordVectors
+
+GENSIM_METHODS = ("cbow", "skipgram", "fasttext")
+_LSA_DIM = 100
+
+
+def counting_pipelines(seed: int) -> dict[tuple[str, str], Pipeline]:
+    """Pipelines by (features, classifier). Word features use our cleaner's words."""
+
+    def words(vectorizer: Any, *more: Any) -> Pipeline:
+        return make_pipeline(FunctionTransformer(clean), vectorizer(analyzer=list), *more)
+
+    characters = TfidfVectorizer(analyzer="char", ngram_range=(1, 5), sublinear_tf=True)
+    svm = LinearSVC(class_weight="balanced", random_state=seed)
+    lsa = words(TfidfVectorizer, _FittingSVD(_LSA_DIM, random_state=seed), StandardScaler())
+    steps = {
+        ("counts", "naive-bayes"): (words(CountVectorizer), MultinomialNB()),
+        ("tfidf", "linear-svm"): (words(TfidfVectorizer), LinearSVC(random_state=seed)),
+        ("char-tfidf", "linear-svm"): (characters, svm),
+        ("lsa", "logistic"): (lsa, LogisticRegression(max_iter=1000)),
+    }
+    return {name: make_pipeline(*pair) for name, pair in steps.items()}
+
+
+def gensim_vectors(method: str, texts: Messages, later: Messages, seed: int) -> WordVectors:
+    """Vectors trained on `texts`. fastText also builds them for the unseen words of `later`."""
+    models = import_extra("gensim.models", "baselines")
+    sentences = clean(texts)
+    epochs = min(max(2_000_000 // (sum(map(len, sentences)) + 1), 5), 30)
+    # One worker, because more make the result vary from run to run.
+    settings = {
+        "vector_size": 50,
+        "window": 10,
+        "min_count": 1,
+        "epochs": epochs,
+        "seed": seed,
+        "workers": 1,
+    }
+    if method == "fasttext":
+        trained = models.FastText(sentences, sg=1, bucket=200_000, **settings).wv
+    else:
+        trained = models.Word2Vec(sentences, sg=method == "skipgram", **settings).wv
+    unseen = (word for message in clean(later) for word in message if word in trained)
+    words = list(dict.fromkeys([*trained.index_to_key, *unseen]))
+    return WordVectors(words, trained[words], method)
+
+
+class _FittingSVD(TruncatedSVD):
+    """Keeps fewer dimensions when a small corpus has fewer words."""
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        self.n_components = min(_LSA_DIM, X.shape[1] - 1)
+        return np.asarray(super().fit_transform(X))

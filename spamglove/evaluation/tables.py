@@ -1,0 +1,79 @@
+"""Results as tables of formatted cells, for the terminal and the report alike."""
+
+from typing import Any
+
+import pandas as pd
+
+
+def headline(figures: dict[str, Any]) -> pd.DataFrame:
+    """The main rates."""
+    names = {
+        "precision": "precision",
+        "recall": "recall",
+        "F1": "f1",
+        "MCC": "mcc",
+        "AUC": "roc_auc",
+    }
+    cells = {title: number(figures[key], ".3f") for title, key in names.items()}
+    return pd.DataFrame(
+        [cells | {key: f"{figures[key]:,}" for key in ("errors", "cost", "unsure")}]
+    )
+
+
+def confusion(figures: Any) -> pd.DataFrame:
+    """The confusion matrix."""
+    ham = ["ham", f"{figures['true_negatives']:,}", f"{figures['false_positives']:,}"]
+    spam = ["spam", f"{figures['false_negatives']:,}", f"{figures['true_positives']:,}"]
+    return pd.DataFrame([ham, spam], columns=["really", "called ham", "called spam"])
+
+
+def breakdown(parts: dict[str, dict[str, Any]], title: str) -> pd.DataFrame:
+    """The two error rates of each file or kind. A star marks model-written messages."""
+    return pd.DataFrame(
+        {
+            title: name + " *" * figures["model_written"],
+            "messages": f"{figures['messages']:,}",
+            "ham blocked": number(figures["false_positive_rate"], ".1%"),
+            "spam missed": number(
+                None if figures["recall"] is None else 1 - figures["recall"], ".1%"
+            ),
+        }
+        for name, figures in parts.items()
+    )
+
+
+def candidates(rows: pd.DataFrame) -> pd.DataFrame:
+    """A comparison's rows."""
+    table = rows[["vectors", "features", "classifier"]].copy()
+    table["F1 (95% interval)"] = [
+        f"{r.f1:.3f} ({r.f1_low:.3f}-{r.f1_high:.3f})" for r in rows.itertuples()
+    ]
+    table["blocked"], table["missed"], table["cost"] = (
+        rows["false_positives"],
+        rows["false_negatives"],
+        rows["cost"],
+    )
+    table["vs best"] = [
+        "best",
+        *("worse" if differs else "tie" for differs in rows["differs_from_best"][1:]),
+    ]
+    if "test_f1" in rows:
+        table["test F1"], table["test cost"] = (
+            [number(f1, ".3f") for f1 in rows["test_f1"]],
+            rows["test_cost"],
+        )
+    table["coverage"] = [number(share, ".0%") for share in rows["coverage"]]
+    table["train s"] = [f"{seconds:.1f}" for seconds in rows["train_seconds"]]
+    table["texts/s"] = [f"{speed:,.0f}" for speed in rows["messages_a_second"].round(-2)]
+    return table
+
+
+def curve(points: pd.DataFrame) -> pd.DataFrame:
+    """A learning curve: F1 under each number of labelled messages."""
+    table = points.pivot_table("f1", ["vectors", "features"], "labels", sort=False)
+    return table.map(lambda f1: number(f1, ".3f")).rename(columns="{:,}".format).reset_index()
+
+
+def number(value: float | None, spec: str) -> str:
+    """A number, or a dash where there is none."""
+    return "-" if value is None or pd.isna(value) else format(value, spec)

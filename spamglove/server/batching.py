@@ -1,0 +1,49 @@
+"""Score the single messages that arrive together in one call, which costs little more than one."""
+
+import asyncio
+from typing import Any
+
+from spamglove.corrections.api import Corrections
+from spamglove.corrections.records import SCORE_DECIMALS
+from spamglove.scoring.scorer import Verdicts
+from spamglove.server.schemas import Message
+from spamglove.text.texts import Texts
+
+
+def as_dicts(verdicts: Verdicts) -> list[dict[str, Any]]:
+    """Each verdict in the shape of `schemas.Verdict`."""
+    scores, unsure = verdicts.scores.round(SCORE_DECIMALS).tolist(), verdicts.unsure.tolist()
+    return [
+        {"label": label, "score": score, "unsure": doubt, "decided_by": reason}
+        for label, score, doubt, reason in zip(
+            verdicts.labels, scores, unsure, verdicts.reasons, strict=True
+        )
+    ]
+
+
+class Batcher:
+    """Never waits for company: a batch is whatever one turn of the event loop brought."""
+
+    def __init__(self, corrections: Corrections) -> None:
+        self._corrections = corrections
+        self._waiting: list[tuple[Message, asyncio.Future[dict[str, Any]]]] = []
+
+    def classify(self, message: Message) -> asyncio.Future[dict[str, Any]]:
+        """The verdict on one message."""
+        loop = asyncio.get_running_loop()
+        if not self._waiting:
+            loop.call_soon(self._flush)
+        self._waiting.append((message, loop.create_future()))
+        return self._waiting[-1][1]
+
+    def _flush(self) -> None:
+        waiting, self._waiting = [item for item in self._waiting if not item[1].cancelled()], []
+        try:
+            texts, senders = Texts.of([m.text for m, _ in waiting]), [m.sender for m, _ in waiting]
+            results = as_dicts(self._corrections.judge()(texts, senders)[0])
+        except Exception as error:  # passed on, or the requests would wait for ever
+            for _, future in waiting:
+                future.set_exception(error)
+            return
+        for (_, future), result in zip(waiting, results, strict=True):
+            future.set_result(result)

@@ -10,8 +10,6 @@ from typing import Any
 import numba
 from numba.core import event
 
-# No "nnan" or "ninf": the trainer must still see a loss that has diverged.
-_REORDER_SUMS = {"reassoc", "contract", "arcp", "nsz"}
 
 
 class _FirstCompilation(event.Listener):
@@ -35,23 +33,13 @@ class _FirstCompilation(event.Listener):
 event.register("numba:compile", _FirstCompilation())
 
 
-def _compile(function: Callable[..., Any], **options: Any) -> Any:
-    # nogil kernels on ordinary threads survive a fork, which Numba's own thread pools do not.
-    options.update(nogil=True, error_model="numpy")
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # a read-only install and no home folder: nowhere to cache
-        return numba.njit(**options)(function)
-
-
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls."""
-    return _compile(function)
-
-
-def vector_kernel(function: Callable[..., Any]) -> Any:
-    """Compile a kernel whose floating-point sums may be reordered into vector instructions."""
-    return _compile(function, fastmath=_REORDER_SUMS)
+    # nogil kernels on ordinary threads survive a fork, which Numba's own thread pools do not.
+    try:
+        return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    except RuntimeError:  # a read-only install and no home folder: nowhere to cache
+        return numba.njit(nogil=True, error_model="numpy")(function)
 
 
 def helper(function: Callable[..., Any]) -> Any:

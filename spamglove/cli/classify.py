@@ -75,7 +75,7 @@ def classify(
     corrections = Corrections(model)
     judge = Judge(corrections.scorer) if no_corrections else corrections.judge()
     say(f"Model: {model or 'the shipped model'}")
-    inputs = [Batch.of(texts, "--text", sender)] * bool(texts) + sources
+    inputs = [Batch.of(texts, "text", sender)] * bool(texts) + sources
     layout = Layout(format, keep_columns, explain, only, name_sources=len(inputs) > 1)
     bars = progress_bars() if sources and not at_terminal else nullcontext(silent)
     with writing(output) as write, bars as progress:

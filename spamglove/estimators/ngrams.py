@@ -71,9 +71,8 @@ class EvidenceScaler(TransformerMixin, BaseEstimator):
 
 
 def _rows(batch: Tokens) -> sparse.csr_matrix:
-    slots, offsets = hash_features(batch)
-    bounds = offsets[batch.offsets]
+    slots, bounds = hash_features(batch).distinct()
     counts = np.diff(bounds)
     values = np.repeat(ngram_scale(counts).astype(np.float32), counts)
     values[slots >= FIRST_STRUCTURE] = 1
-    return sparse.csr_matrix((values, slots.astype(np.int32), bounds), (len(batch), SLOTS))
+    return sparse.csr_matrix((values, slots, bounds), (len(batch), SLOTS))

@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from spamglove.errors import InputError
 
 CHUNK_BYTES = 1 << 19
@@ -24,12 +26,14 @@ def text_chunks(stream: Any, name: str, encoding: str | None = None) -> Iterator
         for chunk in _whole_words(stream):
             if not decoder and (not chunk.isascii() or b"\0" in chunk):
                 decoder = _decoder(encoding := _guess_encoding(chunk, name))
-            text = newlines.decode(decoder.decode(chunk) if decoder else chunk.decode())
+            text = decoder.decode(chunk) if decoder else chunk.decode()
+            if b"\r" in chunk or newlines.getstate()[1]:
+                text = newlines.decode(text)
             if line == 1 and text.count("\0", 0, 200) > 2:
                 raise InputError(f"{name} is not text; name its --input-format or its --encoding")
             if text := text.removeprefix("\ufeff"):
                 yield text
-            line += chunk.count(b"\n")
+            line += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
         if text := newlines.decode(decoder.decode(b"", True) if decoder else "", final=True):
             yield text
     except UnicodeError as error:

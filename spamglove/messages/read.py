@@ -71,7 +71,7 @@ def read_batches(source: str, options: ReadOptions, notes: Counter[str]) -> Iter
     """Stream one file, or standard input. `notes` counts whatever is skipped or mended."""
     is_pipe = source == STANDARD_INPUT
     with open(sys.stdin.fileno() if is_pipe else source, "rb", closefd=not is_pipe) as raw:
-        yield from read_stream(raw, source, options, notes)
+        yield from read_stream(raw, "stdin" if is_pipe else source, options, notes)
 
 
 def read_stream(

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from spamglove.scoring.features import hash_features, ngram_scale, sum_weights
+from spamglove.scoring.features import hash_features, ngram_scale
 from spamglove.scoring.pooling import find_rows, pool
 from spamglove.scoring.scorer import Scorer
 from spamglove.text import links
@@ -91,7 +91,6 @@ def _contributions(scorer: Scorer, tokens: Tokens) -> tuple[float, np.ndarray]:
         return baseline, drops + shares * remainder[messages]
     decisions = own[:, 0] * shares
     if len(model.slot_weights):
-        slots, offsets = hash_features(tokens)
-        ngrams, structure = sum_weights(slots, offsets, model.slot_weights)
-        decisions += ngrams * ngram_scale(np.diff(offsets[tokens.offsets]))[messages] + structure
+        ngrams, structure, sizes = hash_features(tokens).sums(model.slot_weights, by_token=True)
+        decisions += ngrams * ngram_scale(np.bincount(messages, sizes))[messages] + structure
     return baseline, model.calibration.slope * decisions

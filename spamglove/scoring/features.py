@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spamglove.jit import helper, kernel, vector_kernel
+from spamglove.jit import helper, kernel
 from spamglove.text import links, tokens
 from spamglove.text.tokens import EMAIL, LINK, SYMBOL, WORD, Tokens
 
@@ -17,38 +17,58 @@ _FIRST_SHAPE = _FIRST_WORD + (1 << _WORD_BITS)
 FIRST_STRUCTURE = _FIRST_SHAPE + (1 << _SHAPE_BITS)
 SLOTS = FIRST_STRUCTURE + (1 << _STRUCTURE_BITS)
 FAMILIES = {
-    "characters": slice(0, _FIRST_WORD),  # 1- to 5-grams, with every digit read as 0
+    "characters": slice(0, _FIRST_WORD),  # 2- to 5-grams, with every digit read as 0
     "words": slice(_FIRST_WORD, _FIRST_SHAPE),  # 1- and 2-grams, and links' domains
     "shapes": slice(_FIRST_SHAPE, FIRST_STRUCTURE),  # 2- and 3-grams of case and punctuation
     "structure": slice(FIRST_STRUCTURE, SLOTS),  # markers, disguises, and how links are built
 }
 
-_LONGEST_NGRAM = 5
+_NGRAMS_A_CHAR = 4
+_CHAR_SHIFT = np.uint64(64 - _CHAR_BITS)
 _PRIOR_FEATURES = 150  # so that one word cannot weigh too much in a very short message
 _MOST_A_TOKEN, _MOST_A_LINK = 6, len(links.FLAG_NAMES) + 3
 _LINK_FLAGS = len(links.FLAG_NAMES)
 _KIND_SLOTS, _DISGUISE_SLOT, _COMBINATION_SLOTS = 32, 48, 1 << _STRUCTURE_BITS - 1
 _CASE = tokens.CAPITALISED | tokens.SHOUTED
+_NO_AND_YES = np.array([0, 1], np.float32)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _BLANK, _ZERO, _NINE = b" 09"
 
 
 class Features(NamedTuple):
-    """Token `t` brings the features `slots[offsets[t]:offsets[t + 1]]`."""
+    """Token `t` brings the features `slots[offsets[t]:offsets[t + 1]]`.
+
+    A feature counts once in a message, for the token in which it first ends.
+    """
 
     slots: np.ndarray
     offsets: np.ndarray
+    messages: np.ndarray  # each message's first token
+
+    def distinct(self) -> tuple[np.ndarray, np.ndarray]:
+        """The slots that count, and each message's share of them."""
+        kept, bounds = np.empty(len(self.slots) + 1, np.int32), np.zeros(len(self.messages), np.int64)
+        _distinct(self.slots, self.offsets[self.messages], np.zeros(SLOTS, np.uint8), kept, bounds)
+        return kept[: bounds[-1]], bounds
+
+    def sums(self, weights: np.ndarray, by_token: bool = False) -> np.ndarray:
+        """For each message or token: its n-grams' weight, its structure's, and its features."""
+        bounds = self.offsets if by_token else self.offsets[self.messages]
+        runs = self.messages if by_token else np.arange(len(bounds))
+        sums = np.empty((3, len(bounds) - 1))
+        _sums(self.slots, bounds, runs, weights, np.zeros(SLOTS, np.uint8), sums)
+        return sums
 
 
 def hash_features(batch: Tokens) -> Features:
-    """A feature counts once in a message, for the token in which it first ends."""
+    """The features of every token, repeats included."""
     count = len(batch.kinds)
-    most = _LONGEST_NGRAM * (len(batch.chars) + count) + _MOST_A_TOKEN * count
-    slots = np.empty(most + _MOST_A_LINK * len(batch.links) + 1, np.uint32)
-    offsets, seen = np.zeros(count + 1, np.int64), np.zeros(SLOTS, np.uint8)
+    most = _NGRAMS_A_CHAR * (len(batch.chars) + count) + _MOST_A_TOKEN * count
+    slots = np.empty(most + _MOST_A_LINK * len(batch.links), np.uint32)
+    offsets = np.zeros(count + 1, np.int64)
     arrays = batch.offsets, batch.kinds, batch.flags, batch.keys, batch.places, batch.chars
-    _hash_features(*arrays, batch.links, seen, slots, offsets)
-    return Features(slots[: offsets[-1]], offsets)
+    _hash_features(*arrays, batch.links, slots, offsets)
+    return Features(slots[: offsets[-1]], offsets, batch.offsets)
 
 
 def ngram_scale(feature_counts: np.ndarray) -> np.ndarray:
@@ -56,24 +76,51 @@ def ngram_scale(feature_counts: np.ndarray) -> np.ndarray:
     return np.asarray(1 / np.sqrt(feature_counts + _PRIOR_FEATURES))
 
 
-def sum_weights(slots: np.ndarray, bounds: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """For each run of slots, the sum of its n-grams' weights and of its structure's."""
-    sums = np.empty((2, len(bounds) - 1))
-    _sum_weights(slots, bounds, weights, sums)
-    return sums
+@helper
+def _stamp(seen: np.ndarray, message: int) -> int:
+    """The mark that this message leaves in `seen`, which is cleared only when marks run out."""
+    if message and message % 255 == 0:
+        for slot in range(len(seen)):
+            seen[slot] = 0
+    return message % 255 + 1
 
 
-@vector_kernel
-def _sum_weights(
-    slots: np.ndarray, bounds: np.ndarray, weights: np.ndarray, sums: np.ndarray
+@helper
+def _is_new(seen: np.ndarray, slot: int, stamp: int) -> bool:
+    new = seen[slot] != stamp
+    seen[slot] = stamp
+    return bool(new)
+
+
+@kernel
+def _distinct(slots: np.ndarray, bounds: np.ndarray, seen: np.ndarray, kept: np.ndarray, kept_bounds: np.ndarray) -> None:
+    n = 0
+    for message in range(len(bounds) - 1):
+        stamp = _stamp(seen, message)
+        for slot in slots[bounds[message] : bounds[message + 1]]:
+            kept[np.uint64(n)] = slot
+            n += _is_new(seen, slot, stamp)
+        kept_bounds[message + 1] = n
+
+
+@kernel
+def _sums(
+    slots: np.ndarray, bounds: np.ndarray, runs: np.ndarray, weights: np.ndarray, seen: np.ndarray, sums: np.ndarray
 ) -> None:
-    for run in range(len(bounds) - 1):
-        total, structure = 0.0, 0.0
-        for i in range(bounds[run], bounds[run + 1]):
-            slot = slots[np.uint64(i)]
-            total += weights[slot]
-            structure += weights[slot] if slot >= FIRST_STRUCTURE else 0.0
-        sums[0, run], sums[1, run] = total - structure, structure
+    for message in range(len(runs) - 1):
+        stamp = _stamp(seen, message)
+        for run in range(runs[message], runs[message + 1]):
+            ngrams, structure, count = 0.0, 0.0, 0
+            for i in range(bounds[run], bounds[run + 1]):
+                slot = slots[np.uint64(i)]
+                new = _is_new(seen, slot, stamp)
+                weight = weights[slot] * _NO_AND_YES[np.uint8(new)]  # a branch would be mispredicted
+                count += new
+                if slot < FIRST_STRUCTURE:
+                    ngrams += weight
+                else:
+                    structure += weight
+            sums[0, run], sums[1, run], sums[2, run] = ngrams, structure, count
 
 
 @helper
@@ -95,12 +142,9 @@ def _span_slot(chars: np.ndarray, start: int, end: int) -> np.int64:
 
 
 @helper
-def _emit(slots: np.ndarray, n: int, seen: np.ndarray, stamp: int, slot: Any) -> int:
-    """Append a slot unless this message already has it, without a branch."""
+def _emit(slots: np.ndarray, n: int, slot: Any) -> int:
     slots[np.uint64(n)] = slot
-    n += seen[np.uint64(slot)] != stamp
-    seen[np.uint64(slot)] = stamp
-    return n
+    return n + 1
 
 
 @kernel
@@ -112,16 +156,12 @@ def _hash_features(
     places: np.ndarray,
     chars: np.ndarray,
     link_rows: np.ndarray,
-    seen: np.ndarray,
     slots: np.ndarray,
     offsets: np.ndarray,
 ) -> None:
     n, link = 0, 0
     for message in range(len(message_offsets) - 1):
-        stamp = message % 255 + 1
-        if stamp == 1 and message:
-            seen[:] = 0
-        one, two, three, four = np.uint64(_BLANK), np.uint64(1), np.uint64(2), np.uint64(3)
+        one, two, three, four = np.uint64(_BLANK) * _MIX, np.uint64(1), np.uint64(2), np.uint64(3)
         last_word, last_shape, last_shapes = np.uint64(0), np.uint64(0), np.uint64(0)
         stop = message_offsets[message + 1]
         for token in range(message_offsets[message], stop):
@@ -132,31 +172,32 @@ def _hash_features(
                 end = min(end, row[links.PATH] + 1)  # the rest of a path is mostly random
                 for bit in range(_LINK_FLAGS):
                     if row[links.FLAGS] >> bit & 1:
-                        n = _emit(slots, n, seen, stamp, FIRST_STRUCTURE + bit)
+                        n = _emit(slots, n, FIRST_STRUCTURE + bit)
                 combination = _COMBINATION_SLOTS + _slot(row[links.FLAGS], _STRUCTURE_BITS - 1)
-                n = _emit(slots, n, seen, stamp, FIRST_STRUCTURE + combination)
+                n = _emit(slots, n, FIRST_STRUCTURE + combination)
                 for part in (row[links.SUFFIX], row[links.NAME]):
-                    n = _emit(slots, n, seen, stamp, _span_slot(chars, part, row[links.PATH]))
+                    n = _emit(slots, n, _span_slot(chars, part, row[links.PATH]))
             for i in range(start, end + spaced):
                 char = _BLANK if i == end else chars[np.uint64(i)]
-                char = _ZERO if _ZERO <= char <= _NINE else char
-                five, four, three = _then(four, char), _then(three, char), _then(two, char)
-                two, one = _then(one, char), np.uint64(char)
-                n = _emit(slots, n, seen, stamp, _slot(one, _CHAR_BITS))
-                n = _emit(slots, n, seen, stamp, _slot(two, _CHAR_BITS))
-                n = _emit(slots, n, seen, stamp, _slot(three, _CHAR_BITS))
-                n = _emit(slots, n, seen, stamp, _slot(four, _CHAR_BITS))
-                n = _emit(slots, n, seen, stamp, _slot(five, _CHAR_BITS))
+                char = _ZERO if np.uint32(char - _ZERO) < 10 else char
+                # Each n-gram's hash extends the shorter one that ended a character ago.
+                code = np.uint64(char)
+                five, four = (four + code) * _MIX, (three + code) * _MIX
+                three, two, one = (two + code) * _MIX, (one + code) * _MIX, code * _MIX
+                n = _emit(slots, n, two >> _CHAR_SHIFT)
+                n = _emit(slots, n, three >> _CHAR_SHIFT)
+                n = _emit(slots, n, four >> _CHAR_SHIFT)
+                n = _emit(slots, n, five >> _CHAR_SHIFT)
             if kind != SYMBOL:
                 for words in (key, _then(last_word, 1) ^ key):
-                    n = _emit(slots, n, seen, stamp, _FIRST_WORD + _slot(words, _WORD_BITS))
+                    n = _emit(slots, n, _FIRST_WORD + _slot(words, _WORD_BITS))
                 last_word = key
             shape = np.uint64(1 + (flags[token] & _CASE)) if kind == WORD else key
             for shapes in (_then(last_shape, shape), _then(last_shapes, shape)):
-                n = _emit(slots, n, seen, stamp, _FIRST_SHAPE + _slot(shapes, _SHAPE_BITS))
+                n = _emit(slots, n, _FIRST_SHAPE + _slot(shapes, _SHAPE_BITS))
             last_shape, last_shapes = shape, _then(last_shape, shape)
             if kind > SYMBOL:
-                n = _emit(slots, n, seen, stamp, FIRST_STRUCTURE + _KIND_SLOTS + kind)
+                n = _emit(slots, n, FIRST_STRUCTURE + _KIND_SLOTS + kind)
             if flags[token] & tokens.DISGUISED:
-                n = _emit(slots, n, seen, stamp, FIRST_STRUCTURE + _DISGUISE_SLOT)
+                n = _emit(slots, n, FIRST_STRUCTURE + _DISGUISE_SLOT)
             offsets[token + 1] = n

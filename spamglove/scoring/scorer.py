@@ -8,7 +8,7 @@ import numpy as np
 from spamglove.files import StrPath
 from spamglove.jit import kernel
 from spamglove.messages.limits import LONGEST_MESSAGE
-from spamglove.scoring.features import hash_features, ngram_scale, sum_weights
+from spamglove.scoring.features import hash_features, ngram_scale
 from spamglove.scoring.model import Model
 from spamglove.scoring.pooling import find_rows, pool
 from spamglove.text.cleaner import Cleaner
@@ -110,12 +110,8 @@ class Scorer:
             pool(rows, tokens.offsets, model.word_table, model.word_weights)[0]
         )
         if len(model.slot_weights):
-            slots, offsets = hash_features(tokens)
-            bounds = offsets[tokens.offsets]
-            ngrams, structure = sum_weights(slots, bounds, model.slot_weights)
-            margins += model.calibration.slope * (
-                ngrams * ngram_scale(bounds[1:] - bounds[:-1]) + structure
-            )
+            ngrams, structure, sizes = hash_features(tokens).sums(model.slot_weights)
+            margins += model.calibration.slope * (ngrams * ngram_scale(sizes) + structure)
         return margins
 
 

@@ -199,6 +199,14 @@ def _token(
     return end, WORD if first == UNSPACED else SYMBOL, 0
 
 
+@helper
+def _is_disguised(traits: np.ndarray, start: int, end: int) -> bool:
+    seen = 0
+    for i in range(start, end):
+        seen |= traits[np.uint64(i)]
+    return seen & characters.DISGUISED != 0
+
+
 @kernel
 def _scan(
     chars: np.ndarray,
@@ -219,6 +227,7 @@ def _scan(
     for message in range(len(char_offsets) - 1):
         offsets[message] = n
         start, last = char_offsets[message], char_offsets[message + 1] - 1
+        any_disguised = _is_disguised(traits, start, last)
         while start < last:
             if traits[np.uint64(start)] == SPACE:
                 start += 1
@@ -238,10 +247,8 @@ def _scan(
                 for i in range(start + 1, end):
                     chars[i] = chars[2 * i - start] if i < place_end else _BLANK
                 flag |= tokens.DISGUISED * (place_end - start > 3)  # but "U.S.A" is ordinary
-            seen = 0
-            for i in range(start, end):
-                seen |= traits[np.uint64(i)]
-            flag |= tokens.DISGUISED * (seen & characters.DISGUISED != 0)
+            if any_disguised and _is_disguised(traits, start, end):
+                flag |= tokens.DISGUISED
             if kind == WORD and traits[start] & UPPER:
                 shouted = end > start + 1 and traits[end - 1] & UPPER
                 flag |= tokens.SHOUTED if shouted else tokens.CAPITALISED
@@ -250,6 +257,6 @@ def _scan(
                 spans[n, 0], spans[n, 1] = origins[start], origins[end]
                 places[n, 0], places[n, 1] = start, place_end
                 n += 1
-            start = end
+            start = end + (traits[np.uint64(end)] == SPACE)
     offsets[len(char_offsets) - 1] = n
     return n

@@ -17,7 +17,10 @@ def messages(count: int, seed: int = 0) -> Iterator[tuple[str, str]]:
     """
     shipped, chance = shipped_messages(), random.Random(seed)
     bases = [(label, text.split()) for label, text in shipped[["label", "text"]].to_numpy()]
-    pools = {name: [w for label, words in bases if label == name for w in words] for name in ("ham", "spam")}
+    pools = {
+        name: [w for label, words in bases if label == name for w in words]
+        for name in ("ham", "spam")
+    }
     seen: set[int] = set()
     while len(seen) < count:
         label, words = chance.choice(bases)
@@ -43,5 +46,8 @@ def larger_corpus(corpus: Path, times: int, output: Path, seed: int = 0) -> None
             with corpus.open(encoding="utf-8") as lines:
                 for words in map(str.split, lines):
                     starts = np.arange(-chance.integers(8), len(words), 8)
-                    runs = (" ".join(words[max(s, 0) : s + 8]) for s in chance.permutation(starts).tolist())
+                    runs = (
+                        " ".join(words[max(s, 0) : s + 8])
+                        for s in chance.permutation(starts).tolist()
+                    )
                     out.write(" ".join(runs) + "\n")

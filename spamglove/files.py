@@ -6,6 +6,7 @@ import lzma
 import os
 import secrets
 import stat
+import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -23,7 +24,6 @@ DECOMPRESSORS: dict[str, Callable[..., Any]] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
-DECOMPRESSION_ERRORS = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error)
 
 
 def data_folder() -> Path:
@@ -38,13 +38,30 @@ def cache_folder() -> Path:
 
 
 @contextmanager
+def unpacking(name: StrPath) -> Iterator[None]:
+    """Report a damaged archive or compressed file as bad input."""
+    try:
+        yield
+    except (
+        EOFError,
+        NotImplementedError,
+        OSError,
+        lzma.LZMAError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
+        if getattr(error, "errno", None):  # a real fault of the system, not of the data
+            raise
+        raise InputError(
+            f"{name} is cut off, damaged or encrypted ({error}); get it again"
+        ) from error
+
+
+@contextmanager
 def open_binary(path: Path) -> Iterator[IO[bytes]]:
     """Open a file for reading, decompressing it if its suffix says so."""
-    try:
-        with DECOMPRESSORS.get(path.suffix.lower(), open)(path, "rb") as stream:
-            yield stream
-    except DECOMPRESSION_ERRORS as error:
-        raise InputError(f"{path} is cut off or damaged ({error}); get it again") from error
+    with unpacking(path), DECOMPRESSORS.get(path.suffix.lower(), open)(path, "rb") as stream:
+        yield stream
 
 
 def check_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:

@@ -11,7 +11,6 @@ import numba
 from numba.core import event
 
 
-
 class _FirstCompilation(event.Listener):
     """Explains the one slow run."""
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_MOST_BUSY_THREADS = 6  # one reader keeps no more busy, and each holds a batch in memory
 
 
 def available_threads() -> int:
@@ -42,7 +43,7 @@ def pipeline(
     items: Iterable[Item], function: Callable[[Item], Result], consume: Callable[[Result], Any]
 ) -> None:
     """Consume each result in order as soon as it is ready, even while the next item is awaited."""
-    threads = available_threads()
+    threads = min(available_threads(), _MOST_BUSY_THREADS)
     pending: deque[Future[Any]] = deque()
     with ThreadPoolExecutor(threads) as workers, ThreadPoolExecutor(1) as consumer:
 

@@ -12,6 +12,8 @@ import click
 from spamglove.cli import options
 from spamglove.cli.console import print_json, progress_bars, say
 from spamglove.cli.results import print_summary
+from spamglove.errors import InputError
+from spamglove.files import check_output
 
 
 @click.command()
@@ -69,15 +71,16 @@ def train(
     """
     from spamglove.estimators.spam_filter import CUSTOM, SpamFilter
     from spamglove.evaluation.validation import cross_validate
+    from spamglove.scoring.model import shipped_model_path
 
     recipe = {name: settings.pop(name) for name in SpamFilter().get_params() if name in settings}
     spam_filter = SpamFilter(list(vectors) or CUSTOM, **recipe)
     spam_filter.check_settings(0)
-    if not output:
-        Path("models").mkdir(exist_ok=True)
-    options.check_outputs(
-        [output or _new_model_path(), report], files, [*vectors, recipe["corpus"]]
-    )
+    if output and Path(output).resolve() == shipped_model_path().resolve():
+        raise InputError(f"{output} is the shipped model; choose another name, or run: make model")
+    options.check_outputs([output, report], files, [*vectors, recipe["corpus"]])
+    if not output:  # find out now, not after training, whether the folder can be written
+        check_output(_new_model_path() if Path("models").exists() else "models")
     messages = options.labelled_messages(files, with_shipped, settings)
     with progress_bars() as progress:
         result = cross_validate(spam_filter, messages, folds=folds, fit_all=True, progress=progress)
@@ -104,6 +107,7 @@ def train(
 
 
 def _new_model_path() -> str:
+    Path("models").mkdir(exist_ok=True)
     stem = time.strftime("spamglove-%Y%m%d-%H%M%S")
     paths = (Path("models", f"{stem}{f'-{number}' if number else ''}.npz") for number in count())
     return str(next(path for path in paths if not path.exists()))

@@ -16,7 +16,8 @@ from spamglove.messages.folds import assign_folds
 _INNER_FOLDS = 4
 _ENOUGH_HELD_OUT = 4000  # messages; more would cost time and hardly move the calibration
 MOST_IN_MEMORY = 50_000  # messages; each takes about 30 kB on its way into the classifier
-_CHUNK, _PASSES, _MOST_HELD_OUT = 10_000, 3, 20_000
+_CHUNK, _MOST_HELD_OUT = 10_000, 20_000
+_MOST_PASSES, _ENOUGH_UPDATES = 3, 600_000
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,8 @@ def fit_streaming(
     classifier = SGDClassifier(
         loss, alpha=1e-7, learning_rate="constant", eta0=0.03, average=True, random_state=seed
     )
-    for turn, chunk in enumerate(chunks * _PASSES):
+    passes = min(_MOST_PASSES, -(-_ENOUGH_UPDATES // len(rows)))
+    for turn, chunk in enumerate(chunks * passes):
         part = examples.texts[chunk], examples.spam[chunk]
         matrix, origins, weights = _padded(features, *part, np.zeros(len(chunk)), seed + turn)
         classifier.partial_fit(scaler.transform(matrix), part[1][origins], [False, True], weights)

@@ -12,7 +12,7 @@ from spamglove.scoring.features import FAMILIES, FIRST_STRUCTURE, SLOTS, hash_fe
 from spamglove.text.tokens import Tokens
 
 # Chosen by cross-validation on the shipped messages.
-FAMILY_WEIGHTS = {"characters": 1.0, "words": 1.8, "shapes": 0.7, "structure": 0.25, "glove": 0.015}
+FAMILY_WEIGHTS = {"characters": 0.8, "words": 2.2, "shapes": 0.7, "structure": 0.25, "glove": 0.04}
 _LEAST_EVIDENCE = 0.7
 
 

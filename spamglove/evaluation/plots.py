@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -46,18 +47,14 @@ def plot_words(
     figure, axes = _axes(f"{vectors.name}, by {'PCA' if method == 'pca' else 't-SNE'}", height=6)
     for chain in chains:
         axes.plot(*np.transpose([points[word] for word in chain]), linewidth=1, alpha=0.7)
+    below = {word for chain in chains for word in chain[::2]}
     for word, point in points.items():
         colour = (colours or {}).get(word, "#333333")
         axes.plot(*point, ".", color=colour)
-        axes.annotate(
-            word,
-            point,
-            (3, 3),
-            textcoords="offset points",
-            color=colour,
-            fontsize=9,
-            parse_math=False,
-        )
+        # The words of a pair often lie close together, so their labels take opposite sides.
+        offset = (3, -10) if word in below else (3, 3)
+        style: dict[str, Any] = {"color": colour, "fontsize": 9, "parse_math": False}
+        axes.annotate(word, point, offset, textcoords="offset points", **style)
     axes.margins(0.08)
     axes.set(xticks=[], yticks=[])
     return figure

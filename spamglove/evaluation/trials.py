@@ -90,7 +90,9 @@ def train_vector_sets(plan: Plan, texts: np.ndarray) -> Iterator[tuple[str, Word
             if (i, adapt) not in trained:
                 trained[i, adapt] = _timed(partial(maker.train_vectors, plan.sources[i], texts))
         sets, seconds = zip(*(trained[i, adapt] for i in members), strict=True)
-        yield name, joined(sets), sum(seconds)
+        vectors = joined(sets)
+        vectors.name = name
+        yield name, vectors, sum(seconds)
 
 
 def _families(

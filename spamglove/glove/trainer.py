@@ -51,7 +51,7 @@ def train_glove(
         text = read_corpus(
             corpus, cleaner or Cleaner(), settings.min_count, store, budget, progress
         )
-        budget.check_model(len(text.words), padded_width(settings.dim))
+        budget.check_model(len(text.words) + len(init or ()), padded_width(settings.dim))
         blocks = _count(text, settings, store, budget, progress)
         parameters = Parameters.initial(text.words, blocks.groups, settings, init)
         run = _describe_run(text, blocks, settings)

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import IO, Any
 
 from spamglove.errors import InputError
-from spamglove.files import DECOMPRESSION_ERRORS, DECOMPRESSORS, format_suffix
+from spamglove.files import DECOMPRESSORS, format_suffix, unpacking
 from spamglove.messages import android, delimited, json_files, tables
 from spamglove.messages.columns import Block, ReadOptions
 from spamglove.messages.decoding import CHUNK_BYTES, text_chunks
-from spamglove.messages.limits import LONGEST_MESSAGE, Unpacking, check_record
+from spamglove.messages.limits import LONGEST_MESSAGE, BoundedExpansion, check_record
 from spamglove.text.texts import Texts
 
 FORMATS = ("lines", "csv", "tsv", "json", "jsonl", "xml", "zip", "excel", "parquet")
@@ -32,23 +32,19 @@ def read_blocks(
     if format and format not in FORMATS:
         raise InputError(f"the input format is {format!r}; choose one of {', '.join(FORMATS)}")
     decompress = DECOMPRESSORS.get(path.suffix.lower())
-    stream: Any = Unpacking(decompress(raw), raw) if decompress else raw
-    try:
+    stream: Any = BoundedExpansion(decompress(raw), raw) if decompress else raw
+    with unpacking(source):
         if format in ("zip", "excel", "parquet"):
             yield from _container_blocks(stream, format, source, options, notes)
         else:
             chunks = text_chunks(stream, source, options.encoding)
             yield from _text_blocks(chunks, format, source, options, notes)
-    except (zipfile.BadZipFile, *DECOMPRESSION_ERRORS) as error:
-        raise InputError(
-            f"{source} is cut off, damaged or encrypted ({error}); export it again, unencrypted"
-        ) from error
 
 
 def _container_blocks(
     stream: Any, format: str, source: str, options: ReadOptions, notes: Counter[str]
 ) -> Iterator[Block]:
-    if isinstance(stream, Unpacking) or not stream.seekable():
+    if isinstance(stream, BoundedExpansion) or not stream.seekable():
         stream = io.BytesIO(b"".join(iter(lambda: stream.read1(CHUNK_BYTES), b"")))
     if format == "excel":
         yield from tables.excel_blocks(stream, source, options, notes)
@@ -61,7 +57,9 @@ def _container_blocks(
             or archive.getinfo(_EXPORT_MEMBER).flag_bits & 1
         ):
             raise InputError(f"{source} holds no readable {_EXPORT_MEMBER}; unpack it first")
-        chunks = _whole_lines(text_chunks(Unpacking(archive.open(_EXPORT_MEMBER), stream), source))
+        chunks = _whole_lines(
+            text_chunks(BoundedExpansion(archive.open(_EXPORT_MEMBER), stream), source)
+        )
         yield from android.export_blocks(json_files.json_lines(chunks, source), source)
 
 

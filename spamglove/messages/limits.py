@@ -30,7 +30,7 @@ def check_record(length: int) -> None:
         raise LimitError(f"a record is longer than {LONGEST_RECORD:,} characters; is it closed?")
 
 
-class Unpacking:
+class BoundedExpansion:
     """A decompressed stream that stops once it has expanded too far."""
 
     def __init__(self, stream: IO[bytes], packed: IO[bytes]) -> None:

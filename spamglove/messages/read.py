@@ -93,6 +93,7 @@ def read_stream(
             done += size
             if len(batch.rows):
                 yield batch
+        notes["files with no messages"] += not done
     except LimitError as error:
         raise InputError(f"{source}, row {done + 1:,}: {error}") from error
 

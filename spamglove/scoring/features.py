@@ -47,7 +47,10 @@ class Features(NamedTuple):
 
     def distinct(self) -> tuple[np.ndarray, np.ndarray]:
         """The slots that count, and each message's share of them."""
-        kept, bounds = np.empty(len(self.slots) + 1, np.int32), np.zeros(len(self.messages), np.int64)
+        kept, bounds = (
+            np.empty(len(self.slots) + 1, np.int32),
+            np.zeros(len(self.messages), np.int64),
+        )
         _distinct(self.slots, self.offsets[self.messages], np.zeros(SLOTS, np.uint8), kept, bounds)
         return kept[: bounds[-1]], bounds
 
@@ -93,7 +96,13 @@ def _is_new(seen: np.ndarray, slot: int, stamp: int) -> bool:
 
 
 @kernel
-def _distinct(slots: np.ndarray, bounds: np.ndarray, seen: np.ndarray, kept: np.ndarray, kept_bounds: np.ndarray) -> None:
+def _distinct(
+    slots: np.ndarray,
+    bounds: np.ndarray,
+    seen: np.ndarray,
+    kept: np.ndarray,
+    kept_bounds: np.ndarray,
+) -> None:
     n = 0
     for message in range(len(bounds) - 1):
         stamp = _stamp(seen, message)
@@ -105,7 +114,12 @@ def _distinct(slots: np.ndarray, bounds: np.ndarray, seen: np.ndarray, kept: np.
 
 @kernel
 def _sums(
-    slots: np.ndarray, bounds: np.ndarray, runs: np.ndarray, weights: np.ndarray, seen: np.ndarray, sums: np.ndarray
+    slots: np.ndarray,
+    bounds: np.ndarray,
+    runs: np.ndarray,
+    weights: np.ndarray,
+    seen: np.ndarray,
+    sums: np.ndarray,
 ) -> None:
     for message in range(len(runs) - 1):
         stamp = _stamp(seen, message)
@@ -114,7 +128,9 @@ def _sums(
             for i in range(bounds[run], bounds[run + 1]):
                 slot = slots[np.uint64(i)]
                 new = _is_new(seen, slot, stamp)
-                weight = weights[slot] * _NO_AND_YES[np.uint8(new)]  # a branch would be mispredicted
+                weight = (
+                    weights[slot] * _NO_AND_YES[np.uint8(new)]
+                )  # a branch would be mispredicted
                 count += new
                 if slot < FIRST_STRUCTURE:
                     ngrams += weight

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from spamglove.errors import InputError
-from spamglove.files import DECOMPRESSION_ERRORS, StrPath, atomic_write
+from spamglove.files import StrPath, atomic_write
 from spamglove.scoring.features import SLOTS
 from spamglove.text.characters import CLASS as CHAR_CLASS
 from spamglove.text.characters import SYMBOL
@@ -106,7 +106,7 @@ class Model:
     @classmethod
     def load(cls, path: StrPath | None = None) -> "Model":
         """Open a model file, or the shipped model."""
-        source = resources.files("spamglove.models") / "default.npz" if path is None else Path(path)
+        source = shipped_model_path() if path is None else Path(path)
         with source.open("rb") as stream:
             try:
                 unpacked = sum(part.file_size for part in zipfile.ZipFile(stream).infolist())
@@ -118,7 +118,7 @@ class Model:
                 if (format := head.pop("format")) == FORMAT:
                     head["calibration"] = Calibration(**head["calibration"])
                     return cls(**head, **{spec.name: stored[spec.name] for spec in _ARRAYS})
-            except _DAMAGE as error:
+            except Exception as error:  # zipfile, NumPy and json raise a dozen kinds on junk
                 raise InputError(
                     f"{source} is not a spamglove model, or is damaged; train it again"
                 ) from error
@@ -126,12 +126,11 @@ class Model:
 
 
 _ARRAYS = [spec for spec in fields(Model) if spec.metadata]
-# What zipfile, NumPy and json raise on arbitrary bytes.
-_DAMAGE = (
-    *DECOMPRESSION_ERRORS,
-    *(zipfile.BadZipFile, OSError, RuntimeError, MemoryError, OverflowError),
-    *(ValueError, KeyError, TypeError, AttributeError, SyntaxError),
-)
+
+
+def shipped_model_path() -> Path:
+    """Where the shipped model is installed."""
+    return Path(str(resources.files("spamglove.models") / "default.npz"))
 
 
 def fingerprints(texts: Texts) -> np.ndarray:

@@ -10,7 +10,7 @@ from typing import IO
 import numpy as np
 
 from spamglove.errors import InputError
-from spamglove.files import DECOMPRESSION_ERRORS, StrPath, format_suffix, open_binary
+from spamglove.files import StrPath, format_suffix, open_binary, unpacking
 from spamglove.vectors.cache import VectorCache
 from spamglove.vectors.download import NAMES, download
 from spamglove.vectors.word_vectors import WordVectors
@@ -57,21 +57,15 @@ def _open(path: Path, member: str | None) -> Iterator[IO[bytes]]:
         with open_binary(path) as stream:
             yield stream
         return
-    try:
-        with zipfile.ZipFile(path) as archive:
-            names = archive.namelist()
-            if member not in names and (member or len(names) != 1):
-                raise InputError(
-                    f"{path} holds {', '.join(names[:8]) or 'nothing'}; "
-                    f"name one, as in {path}/{names[0] if names else 'FILE'}"
-                )
-            with archive.open(member or names[0]) as stream:
-                yield stream
-    except (zipfile.BadZipFile, *DECOMPRESSION_ERRORS) as error:
-        raise InputError(
-            f"{path} is not a whole zip archive (a cut-off download, or an error page?); "
-            "delete it and get it again"
-        ) from error
+    with unpacking(path), zipfile.ZipFile(path) as archive:
+        names = archive.namelist()
+        if member not in names and (member or len(names) != 1):
+            raise InputError(
+                f"{path} holds {', '.join(names[:8]) or 'nothing'}; "
+                f"name one, as in {path}/{names[0] if names else 'FILE'}"
+            )
+        with archive.open(member or names[0]) as stream:
+            yield stream
 
 
 def _parse(path: Path, member: str | None, limit: int | None, name: str) -> tuple[WordVectors, int]:

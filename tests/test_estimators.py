@@ -1,0 +1,164 @@
+import pickle
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.utils import estimator_checks
+
+from spamglove import (
+    GloVe,
+    HashedNgrams,
+    InputError,
+    MeanEmbedding,
+    Sequences,
+    SpamFilter,
+    WordVectors,
+)
+from spamglove.estimators import fitting, spam_filter
+from spamglove.estimators.calibration import calibrate
+from spamglove.scoring.scorer import probabilities
+
+VECTORS = WordVectors(["win", "cash", "do", "n't", ","], [[1, 0], [0, 1], [2, 2], [4, 0], [9, 9]])
+ESTIMATORS = [
+    MeanEmbedding(GloVe(8), weighting="tfidf"),
+    Sequences(VECTORS),
+    GloVe(8),
+    HashedNgrams(),
+    SpamFilter(),
+]
+
+
+def test_means_leave_out_unknown_words_and_punctuation_and_split_contractions():
+    means = MeanEmbedding(VECTORS).transform(["", "WIN, cash xyz", "xyz", "don't"])
+    assert means.dtype == np.float32
+    assert means.tolist() == [[0, 0], [0.5, 0.5], [0, 0], [3, 1]]
+
+
+def test_tfidf_weights_favour_rare_words():
+    embedding = MeanEmbedding(VECTORS, weighting="tfidf").fit(["win win", "win cash", "win"])
+    weight = 1 + np.log(4 / 2)
+    np.testing.assert_allclose(
+        embedding.transform(["win cash"]), np.array([[1, weight]]) / (1 + weight), rtol=1e-6
+    )
+    assert embedding.coverage(["win xyz 12"]) == 0.5
+
+
+@pytest.mark.parametrize("texts", ["win cash", [None], np.array([["win"]])])
+def test_anything_but_a_list_of_strings_is_refused(texts):
+    with pytest.raises(TypeError):
+        MeanEmbedding(VECTORS).transform(texts)
+
+
+def test_sequences_are_padded_or_cut():
+    sequences = Sequences(VECTORS, length=4).fit([])
+    assert sequences.transform(["cash, xyz", "", "win don't win cash"]).tolist() == [
+        [3, 1, 0, 0],
+        [0, 0, 0, 0],
+        [2, 4, 5, 2],
+    ]
+    assert sequences.embedding_matrix_[:4].tolist() == [[0, 0], [0, 0], [1, 0], [0, 1]]
+    assert Sequences(VECTORS).fit_transform(["win"]).shape == (1, 50)
+
+
+def test_cloning_shares_the_table():
+    assert clone(MeanEmbedding(VECTORS)).vectors is VECTORS
+    assert clone(SpamFilter(["custom", VECTORS])).vectors[1] is VECTORS
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS, ids=lambda estimator: type(estimator).__name__)
+def test_scikit_learn_conventions(estimator, small):
+    # The other checks feed numeric matrices, which text estimators do not take.
+    for name in "estimator_cloneable estimator_repr no_attributes_set_in_init get_params_invariance set_params do_not_raise_errors_in_init_or_set_params parameters_default_constructible valid_tag_types mixin_order".split():
+        getattr(estimator_checks, f"check_{name}")(type(estimator).__name__, clone(estimator))
+    method, fitted = (
+        "predict_proba" if hasattr(estimator, "predict") else "transform",
+        clone(estimator),
+    )
+    with pytest.raises(NotFittedError):
+        getattr(fitted, method)(["hi"])
+    assert fitted.fit(small["text"], small["label"]) is fitted
+    first, second = (
+        getattr(one, method)(small["text"][:9])
+        for one in (fitted, pickle.loads(pickle.dumps(fitted)))
+    )
+    assert first.shape[0] == 9 and (first != second).sum() == 0
+
+
+def test_pipelines_and_searches(small):
+    pipeline = make_pipeline(MeanEmbedding(GloVe(20)), LogisticRegression())
+    assert (
+        cross_val_score(pipeline, small["text"], small["label"], cv=2, scoring="roc_auc").min()
+        > 0.9
+    )
+    search = GridSearchCV(SpamFilter(), {"features": ["glove", "hybrid"]}, cv=2, scoring="roc_auc")
+    assert search.fit(small["text"], small["label"]).best_score_ > 0.97
+
+
+@pytest.mark.parametrize(("ham", "spam"), [(0, 1), (False, True), ("legit", "junk")])
+def test_labels_come_back_as_they_were_given(small, ham, spam):
+    labels = np.where(small["label"] == "spam", spam, ham)
+    SpamFilter().fit(small["text"], labels).save("m.npz")
+    loaded = SpamFilter.load("m.npz")
+    predicted = loaded.predict(small["text"])
+    assert np.mean(predicted == labels) > 0.98
+    assert np.array_equal(
+        predicted == loaded.classes_[1], loaded.decision_function(small["text"]) > 0
+    )
+    assert np.mean(loaded.classes_[loaded.predict_proba(small["text"]).argmax(1)] == labels) > 0.98
+
+
+@pytest.mark.parametrize(
+    ("settings", "labels", "message"),
+    [
+        ({}, ["ham", "ham"], "no spam messages"),
+        ({}, ["ham", "eggs"], "'eggs' is not a label"),
+        ({}, ["ham"], "2 messages and 1 labels"),
+        ({"classifier": "rbf-svm"}, ["ham", "spam"], "need a linear classifier"),
+    ],
+)
+def test_impossible_training_is_refused(settings, labels, message):
+    with pytest.raises(InputError, match=message):
+        SpamFilter(**settings).fit(["see you", "win cash"], labels)
+
+
+def test_large_sets_are_streamed_to_the_same_quality(uci, monkeypatch):
+    monkeypatch.setattr(spam_filter, "MOST_IN_MEMORY", 1000)
+    monkeypatch.setattr(fitting, "_CHUNK", 1000)
+    training, rest = uci[:4000].sort_values("label"), uci[4000:]
+    fitted = SpamFilter().fit(training["text"], training["label"])
+    assert type(fitted.pipeline_[-1]).__name__ == "SGDClassifier"
+    assert fitted.score(rest["text"], rest["label"]) > 0.98
+
+
+def test_calibration_recovers_known_odds_and_the_cheapest_threshold():
+    random = np.random.default_rng(0)
+    decisions = random.uniform(-4, 4, 100_000)
+    spam = random.random(len(decisions)) < probabilities(3 * decisions - 1)
+    limits = calibrate(decisions, spam)
+    assert (limits.slope, limits.offset) == pytest.approx((3, -1), abs=0.1)
+    assert limits.threshold == pytest.approx(2 / 3, abs=0.05)
+    assert limits.unsure_low < limits.threshold < limits.unsure_high
+    strict = calibrate(decisions, spam, max_false_positive_rate=0.001)
+    assert (
+        0.0009
+        < np.mean(probabilities(strict.margins(decisions[~spam])) > strict.threshold)
+        <= 0.001
+    )
+
+
+def test_the_lstm_classifies_and_predicts_words(uci):
+    pytest.importorskip("torch")
+    from spamglove import LanguageModel, LSTMClassifier
+
+    training, rest = uci[:1500], uci[1500:2000]
+    assert (
+        LSTMClassifier().fit(training["text"], training["label"]).score(rest["text"], rest["label"])
+        > 0.94
+    )
+    model = LanguageModel(epochs=25).fit(["see you at home", "call me after work"] * 100)
+    assert model.next_words("call me")[0][0] == "after"
+    assert 2 ** (1 / 5) <= model.perplexity(["see you at home", "call me after work"]) < 1.3

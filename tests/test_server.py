@@ -1,0 +1,125 @@
+import gzip
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+from spamglove.server.guard import LARGEST_REQUEST
+
+SPAM = "Congratulations 😀! You have won a $500 gift card. Claim now at bit.ly/3xQp"
+HAM = "see you at home"
+
+
+@pytest.fixture
+def serve(spawn):
+    def start(*options, **environment):
+        process = spawn("serve", "--port", 0, *options, **environment)
+        address = next(line for line in process.stderr if b"Serving" in line).split()[-1].decode()
+        return process, httpx.Client(base_url=address, trust_env=False, timeout=60)
+
+    return start
+
+
+def test_the_api(serve, cli, default_filter, uci):
+    process, client = serve()
+    assert str(client.base_url).startswith("http://127.0.0.1:")
+    assert client.get("/health").json() == {"status": "ok"}
+    assert {"/classify", "/classify/batch", "/explain", "/corrections"} < set(
+        client.get("/openapi.json").json()["paths"]
+    )
+    texts = [SPAM, HAM, "", *uci["text"][:60]]
+    batch = client.post("/classify/batch", json={"texts": texts}).json()["results"]
+    assert [verdict["score"] for verdict in batch] == pytest.approx(
+        default_filter.predict_proba(texts)[:, 1], abs=1e-6
+    )
+    with ThreadPoolExecutor(8) as pool:
+        assert (
+            list(pool.map(lambda text: client.post("/classify", json={"text": text}).json(), texts))
+            == batch
+        )
+    assert client.post("/classify/batch", json={"texts": []}).json() == {"results": []}
+    link = client.post("/explain", json={"text": SPAM}).json()["explanation"]["evidence"][-1]
+    assert SPAM[link["start"] : link["end"]] == "bit.ly/3xQp"
+    upload = client.post(
+        "/classify/file", params={"name": "a.csv.gz"}, content=gzip.compress(b"text\n\nhi\n")
+    ).json()
+    assert (upload["results"][0]["text"], upload["notes"]) == ("hi", {"empty rows skipped": 1})
+
+    assert client.post("/corrections", json={"text": SPAM, "label": "ham"}).json() == {"count": 1}
+    assert client.post("/classify", json={"text": SPAM}).json()["label"] == "ham"
+    cli("forget", "--text", SPAM)
+    assert client.post("/classify", json={"text": SPAM}).json() == batch[0]
+
+    for path, body in (
+        ("/classify", {"txt": SPAM}),
+        ("/corrections", {"text": SPAM}),
+        ("/classify/batch", {"texts": [SPAM], "senders": []}),
+    ):
+        refused = client.post(path, json=body)
+        assert refused.status_code == 422 and "gift" not in refused.text
+    process.terminate()
+    assert b"gift" not in b"".join(process.communicate())
+
+
+def test_the_guards(serve):
+    _, client = serve("--allowed-host", "filter.example", SPAMGLOVE_TOKEN="secret")
+
+    def status(content=b'{"text": "hi"}', **headers):
+        headers = {"authorization": "Bearer secret"} | {
+            k.replace("_", "-"): v for k, v in headers.items()
+        }
+        return client.post("/classify", content=content, headers=headers).status_code
+
+    assert (
+        status()
+        == status(host="filter.example:80")
+        == status(origin=str(client.base_url).rstrip("/"))
+        == 200
+    )
+    assert status(authorization="") == status(authorization="Bearer wrong") == 401
+    assert status(host="evil.example") == 400
+    assert (
+        status(origin="http://evil.example")
+        == status(origin="null")
+        == status(sec_fetch_site="cross-site")
+        == 403
+    )
+    assert (
+        status(b" " * (LARGEST_REQUEST + 1)) == status(iter([b" " * LARGEST_REQUEST, b" "])) == 413
+    )
+
+
+def test_another_address_needs_a_token(cli):
+    result = cli("serve", "--host", "0.0.0.0", "--port", 0)
+    assert result.status == 1 and "SPAMGLOVE_TOKEN" in result.err
+
+
+def test_the_page(serve, page, cli):
+    _, client = serve(SPAMGLOVE_TOKEN="secret")
+    page.goto(str(client.base_url))
+    page.fill("#text", SPAM)
+    page.click("#check button")
+    page.fill("#token", "secret")
+    page.click("#check button")
+    expect(page.locator("#verdict .badge")).to_have_text("spam", timeout=60_000)
+    expect(page.locator("#evidence")).to_have_text(SPAM)
+    expect(page.locator("#evidence mark.spam").last).to_have_text("bit.ly/3xQp")
+
+    markup = "see you at home <img src=x onerror=alert(1)>"
+    Path("inbox.txt").write_text(f"{markup}\n{SPAM}\nqzx vbnmk wrtplk\n", "utf-8")
+    page.set_input_files("#file", "inbox.txt")
+    expect(page.locator("#review .text").first).to_have_text("qzx vbnmk wrtplk")
+    assert markup in page.locator("#review .text").all_inner_texts()
+    page.locator("#review li").first.get_by_text("This is spam").click()
+    expect(page.locator("#review li").first).to_contain_text("decided by correction")
+    assert "spam  qzx vbnmk wrtplk" in cli("corrections", "list").out
+
+    page.evaluate("""() => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File(["see you at home"], "dropped.txt"));
+        document.dispatchEvent(new DragEvent("drop", { dataTransfer }));
+    }""")
+    expect(page.locator("#summary")).to_have_text("dropped.txt: 0 unsure, 0 spam, 1 wanted")
+    assert page.problems == [] and page.locator("img").count() == 0

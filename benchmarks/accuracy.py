@@ -90,10 +90,12 @@ def modern(inputs: Inputs) -> None:
     for source, part in sets.groupby("source", sort=False):
         spam, rows = (part["label"] == "spam").to_numpy(), part.index
         print(
-            f"{source.rpartition('/')[2]}: {spam.sum()} spam and {(~spam).sum()} ham; {copies[rows].sum()} are"
+            f"{source.rpartition('/')[2]}: {spam.sum()} spam and {(~spam).sum()} ham; "
+            f"{copies[rows].sum()} are"
         )
         print(
-            f"near-copies of shipped messages; the shipped model is unsure of {unsure[rows].mean():.0%}.\n"
+            f"near-copies of shipped messages; "
+            f"the shipped model is unsure of {unsure[rows].mean():.0%}.\n"
         )
         header = [
             "Filter",

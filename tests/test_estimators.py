@@ -72,7 +72,10 @@ def test_cloning_shares_the_table():
 @pytest.mark.parametrize("estimator", ESTIMATORS, ids=lambda estimator: type(estimator).__name__)
 def test_scikit_learn_conventions(estimator, small):
     # The other checks feed numeric matrices, which text estimators do not take.
-    for name in "estimator_cloneable estimator_repr no_attributes_set_in_init get_params_invariance set_params do_not_raise_errors_in_init_or_set_params parameters_default_constructible valid_tag_types mixin_order".split():
+    checks = """estimator_cloneable estimator_repr no_attributes_set_in_init get_params_invariance
+        set_params do_not_raise_errors_in_init_or_set_params parameters_default_constructible
+        valid_tag_types mixin_order"""
+    for name in checks.split():
         getattr(estimator_checks, f"check_{name}")(type(estimator).__name__, clone(estimator))
     method, fitted = (
         "predict_proba" if hasattr(estimator, "predict") else "transform",

@@ -98,7 +98,9 @@ def test_one_update_equals_a_numpy_reference(dim):
 
 
 def test_words_of_a_topic_end_up_together(topics_corpus):
-    trained = GloVe(10, epochs=60).fit(Path(topics_corpus).read_text().splitlines())
+    # GloVe learns nothing from a zero count, so one line holds every word.
+    lines = Path(topics_corpus).read_text().splitlines()
+    trained = GloVe(10, epochs=60).fit([*lines, " ".join(sorted(set(" ".join(lines).split())))])
     assert trained.losses_[-1] < trained.losses_[0] / 10
     assert {word for word, _ in trained.vectors_.similar("cat", 5)} == {
         "dog",

@@ -154,11 +154,16 @@ def test_android_backup():
     backup = f"""<?xml version='1.0' encoding='UTF-8' standalone='yes' ?><!--saved-->
     <?xml-stylesheet type="text/xsl" href="sms.xsl"?><smses count="4">
     <sms address="+15555550100" type="1" date="1700000000000" body="Hi &#55357;&#56838;&#10;you" />
-    <sms address="1" type="2" date="0" body="sent" /><sms address="null" type="1" date="null" body="null" />
+    <sms address="1" type="2" date="0" body="sent" />
+    <sms address="null" type="1" date="null" body="null" />
     <mms msg_box="1" date="1700000000000" address="1~2"><parts>
-      <part seq="-1" ct="application/smil" text="&lt;smil/&gt;" /><part seq="1" ct="text/plain" text="second" />
-      <part seq="0" ct="image/jpeg" text="null" data="{"QUJD" * 6_000_000}" /><part seq="0" ct="text/plain" text="first" />
-    </parts><addrs><addr address="1" type="151" /><addr address="2" type="137" /></addrs></mms></smses>"""
+      <part seq="-1" ct="application/smil" text="&lt;smil/&gt;" />
+      <part seq="1" ct="text/plain" text="second" />
+      <part seq="0" ct="image/jpeg" text="null" data="{"QUJD" * 6_000_000}" />
+      <part seq="0" ct="text/plain" text="first" />
+    </parts>
+    <addrs><addr address="1" type="151" /><addr address="2" type="137" /></addrs>
+    </mms></smses>"""
     table = read_messages(write("a.xml", backup), labelled=False)
     assert table[["row", "text", "sender", "date"]].to_numpy().tolist() == [
         [1, "Hi 😆\nyou", "+15555550100", "2023-11-14T22:13:20+00:00"],
@@ -190,8 +195,10 @@ def test_android_export():
 @pytest.mark.parametrize(
     "content",
     [
-        'From,To,Body,Status,SentDate,Direction\nBANK,2,"a ""b""\nc",received,noon,inbound\n2,1,x,sent,one,outbound-api\n',
-        'Chat Session;Message Date;Type;Sender ID;Subject;Text\nA;noon;Incoming;BANK;;"a ""b""\nc"\nA;one;Outgoing;;;x\nA;two;Notification;;;y\n',
+        "From,To,Body,Status,SentDate,Direction\n"
+        'BANK,2,"a ""b""\nc",received,noon,inbound\n2,1,x,sent,one,outbound-api\n',
+        "Chat Session;Message Date;Type;Sender ID;Subject;Text\n"
+        'A;noon;Incoming;BANK;;"a ""b""\nc"\nA;one;Outgoing;;;x\nA;two;Notification;;;y\n',
     ],
     ids=["twilio", "imazing"],
 )

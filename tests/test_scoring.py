@@ -69,7 +69,8 @@ def test_a_score_does_not_depend_on_threads_or_its_place(default_filter, shipped
 
 
 def test_scoring_imports_neither_scikit_learn_nor_pandas():
-    code = "import sys; from spamglove.cli.main import main; main(['classify', '--text', 'hi', '--explain']); print(*sys.modules)"
+    code = "import sys; from spamglove.cli.main import main; "
+    code += "main(['classify', '--text', 'hi', '--explain']); print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()

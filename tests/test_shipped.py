@@ -44,12 +44,14 @@ def test_written_spam_names_no_real_phone_number(shipped):
     spam = shipped[shipped["model_written"] & (shipped["label"] == "spam")]
     tokens = Cleaner()(Texts.of(spam["text"]))
     chars = "".join(map(chr, tokens.chars))
+    # Tracking and reference numbers look the same, so the words before a number decide.
     numbers = [
-        re.sub(r"\D", "", chars[start:end]) for start, end in tokens.places[tokens.kinds == PHONE]
+        re.sub(r"\D", "", chars[start:end])
+        for start, end in tokens.places[tokens.kinds == PHONE]
+        if re.search(r"\+|call|ring|dial|text|whatsapp|contact", chars[start - 25 : start + 1])
     ]
-    dialable = [number for number in numbers if 9 <= len(number) <= 12]
-    assert len(dialable) > 300
-    assert [n for n in dialable if not re.search("55501|7700900|79460|1570|0000", n)] == []
+    assert len(numbers) > 300
+    assert [n for n in numbers if not re.search("55501|7700900|79460|1570|0000", n)] == []
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from spamglove.text.cleaner import Cleaner
 from spamglove.text.tokens import SYMBOL, Tokens
 
 WEIGHT = 0.15  # of a padded example, against a real one
-_SPAM_SHARE, _HAM_SHARE = 0.6, 0.15  # ham is padded too, or length alone would look like spam
+_SPAM_SHARE, _HAM_SHARE = 0.5, 0.3  # ham is padded too, or length alone would look like spam
 _LONGEST_PADDING = 200
 
 

@@ -19,7 +19,7 @@ from spamglove.threads import ordered_map
 # A pair is three uint16s: the word's row, the context's row, and (log(count) - LEAST_LOG) * STEPS.
 LEAST_LOG = -8
 STEPS = 2048
-_GROUP_BYTES = 600_000  # a block touches two groups, which should stay in a core's cache
+_GROUP_BYTES = 1_000_000  # smaller groups stay in cache, but larger ones mix the pairs better
 _LEAST_GROUPS, _MOST_GROUPS = 8, 64
 _MOST_ROWS = 1 << 16
 

@@ -16,6 +16,8 @@ from spamglove.vectors.word_vectors import WordVectors
 
 CHECKPOINT_FORMAT = 1
 WORDS, CONTEXTS = range(2)
+_RECENCY = 10
+_ARRAYS = ("vectors", "states", "result")
 
 
 def padded_width(dim: int) -> int:
@@ -25,10 +27,11 @@ def padded_width(dim: int) -> int:
 
 @dataclass
 class Parameters:
-    """Both arrays are indexed by side (WORDS or CONTEXTS), group and row."""
+    """`vectors` and `states` are indexed by side (WORDS or CONTEXTS), group and row."""
 
     vectors: np.ndarray
     states: np.ndarray
+    result: np.ndarray  # by row and group, which is the vocabulary's order
     epochs_done: int = 0
 
     @classmethod
@@ -46,18 +49,25 @@ class Parameters:
                 vectors[:, i % groups, i // groups, :dim] = init[word] / 2
         states = _aligned_zeros((*shape, 4))
         states[..., [VECTOR_SUM, BIAS_SUM]] = 1
-        return cls(vectors, states)
+        return cls(vectors, states, np.zeros((shape[2], groups, dim), np.float32))
 
-    def summed(self, words: int, dim: int) -> np.ndarray:
-        """Word plus context vectors, in the vocabulary's order."""
-        word_side, context_side = self.vectors[..., :dim].transpose(0, 2, 1, 3)
-        return np.asarray(np.add(word_side, context_side, order="C").reshape(-1, dim)[:words])
+    def finish_epoch(self) -> None:
+        """Fold word plus context vectors into `result`.
+
+        It averages over the last tenth or so of the epochs, which cancels some of the steps' noise.
+        """
+        self.epochs_done += 1
+        share, dim = _RECENCY / (self.epochs_done + _RECENCY - 1), self.result.shape[-1]
+        for group, sides in enumerate(self.vectors[..., :dim].swapaxes(0, 1)):
+            self.result[:, group] += share * (
+                sides[WORDS] + sides[CONTEXTS] - self.result[:, group]
+            )
 
     def save(self, path: Path, run: dict[str, Any]) -> None:
         """Write a checkpoint. `run` describes the corpus and settings that it belongs to."""
         head = json.dumps({"format": CHECKPOINT_FORMAT, "epochs": self.epochs_done, "run": run})
         with atomic_write(path) as stream:
-            np.savez(stream, head=np.array(head), vectors=self.vectors, states=self.states)
+            np.savez(stream, head=np.array(head), **{name: getattr(self, name) for name in _ARRAYS})
 
     def restore(self, path: Path, run: dict[str, Any]) -> None:
         """Continue from a checkpoint of the same run."""
@@ -71,7 +81,8 @@ class Parameters:
                         f"{path} was made with another {' and '.join(changed)}; "
                         "resume with the same corpus and settings, or start afresh"
                     )
-                self.vectors[:], self.states[:] = stored["vectors"], stored["states"]
+                for name in _ARRAYS:
+                    getattr(self, name)[:] = stored[name]
                 self.epochs_done = int(head["epochs"])
         except InputError:
             raise

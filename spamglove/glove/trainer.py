@@ -65,11 +65,11 @@ def train_glove(
             losses.append(epochs.run(rounds) / blocks.pairs)
             if not math.isfinite(losses[-1] + parameters.vectors.sum()):
                 raise InputError(f"the loss diverged in epoch {epoch + 1}; lower the learning rate")
-            parameters.epochs_done = epoch + 1
+            parameters.finish_epoch()
             if checkpoint:
                 parameters.save(checkpoint, run)
             progress("Training", (epoch + 1) / settings.epochs, f"loss {losses[-1]:.4f}")
-    words, matrix = text.words, parameters.summed(len(text.words), settings.dim)
+    words, matrix = text.words, parameters.result.reshape(-1, settings.dim)[: len(text.words)]
     if init:
         trained = set(words)
         rest = [row for row, word in enumerate(init) if word not in trained]

@@ -121,7 +121,7 @@ def families(inputs: Inputs) -> None:
             pipeline.set_params(
                 scale__family_weights={family: 0} if family in FAMILY_WEIGHTS else None
             )
-            limits = calibrate(*fit_pipeline(pipeline, training, seed=0, pad=True))
+            limits = calibrate(*fit_pipeline(pipeline, training, seed=0, hybrid=True))
             verdicts[fold_of == fold] = (
                 probabilities(limits.margins(pipeline.decision_function(texts))) > limits.threshold
             )

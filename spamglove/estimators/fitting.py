@@ -11,6 +11,7 @@ from sklearn.linear_model import SGDClassifier
 from sklearn.pipeline import Pipeline
 
 from spamglove.estimators import padding
+from spamglove.estimators.ngrams import add_naive_bayes_vote
 from spamglove.messages.folds import assign_folds
 
 _INNER_FOLDS = 4
@@ -46,21 +47,25 @@ def decision_values(estimator: Any, X: Any) -> np.ndarray:
 
 
 def fit_pipeline(
-    pipeline: Pipeline, examples: Examples, seed: int, pad: bool = False
+    pipeline: Pipeline, examples: Examples, seed: int, hybrid: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
     """Fit in place, and return held-out decisions with their labels.
 
     The first step makes features without the labels, so it is fitted once and serves every fold.
+    A `hybrid` pipeline also trains on padded copies, and gets naive Bayes' vote.
     """
     fold_of = examples.inner_folds(_INNER_FOLDS, seed)
     pipeline[0].fit(examples.texts)
-    matrix, origins, weights = _features(pipeline[0], examples, fold_of, seed, pad)
+    matrix, origins, weights = _features(pipeline[0], examples, fold_of, seed, hybrid)
     decisions, spam = np.empty(len(fold_of)), examples.spam[origins]
 
     def fit(head: Pipeline, rows: np.ndarray) -> Pipeline:
-        weighted = {f"{head.steps[-1][0]}__sample_weight": weights[rows]} if pad else {}
+        weighted = {f"{head.steps[-1][0]}__sample_weight": weights[rows]} if hybrid else {}
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            return head.fit(matrix[rows], spam[rows], **weighted)
+            head.fit(matrix[rows], spam[rows], **weighted)
+        if hybrid:
+            add_naive_bayes_vote(*head)
+        return head
 
     for fold in range(fold_of.max() + 1):
         held_out = np.flatnonzero(fold_of == fold)
@@ -95,6 +100,7 @@ def fit_streaming(
         part = examples.texts[chunk], examples.spam[chunk]
         matrix, origins, weights = _padded(features, *part, np.zeros(len(chunk)), seed + turn)
         classifier.partial_fit(scaler.transform(matrix), part[1][origins], [False, True], weights)
+    add_naive_bayes_vote(scaler, classifier)
     pipeline.steps[-1] = pipeline.steps[-1][0], classifier
     return decision_values(pipeline, examples.texts[held_out]), examples.spam[held_out]
 

@@ -14,6 +14,8 @@ from spamglove.text.tokens import Tokens
 # Chosen by cross-validation on the shipped messages.
 FAMILY_WEIGHTS = {"characters": 0.8, "words": 2.2, "shapes": 0.7, "structure": 0.25, "glove": 0.04}
 _LEAST_EVIDENCE = 0.7
+_PRIOR_COUNT = 1.5
+_NAIVE_BAYES_VOTE = 0.7
 
 
 class HashedNgrams(TransformerMixin, TextEstimator):
@@ -56,8 +58,9 @@ class EvidenceScaler(TransformerMixin, BaseEstimator):
         self.counts_[0] += np.bincount(X.indices[~in_spam], minlength=X.shape[1])
         self.counts_[1] += np.bincount(X.indices[in_spam], minlength=X.shape[1])
         totals = self.counts_[:, :FIRST_STRUCTURE].sum(axis=1, keepdims=True) + 1
-        ham, spam = self.counts_ / (totals / totals.sum()) + 1
-        self.scale_ = np.abs(np.log(spam / ham)) + _LEAST_EVIDENCE
+        ham, spam = self.counts_ / (totals / totals.sum()) + _PRIOR_COUNT
+        self.log_ratio_ = np.log(spam / ham)
+        self.scale_ = np.abs(self.log_ratio_) + _LEAST_EVIDENCE
         self.scale_[FIRST_STRUCTURE:] = 1
         weights = FAMILY_WEIGHTS | (self.family_weights or {})
         for family, columns in (FAMILIES | {"glove": slice(SLOTS, None)}).items():
@@ -68,6 +71,19 @@ class EvidenceScaler(TransformerMixin, BaseEstimator):
         """The scaled matrix, in the float64 that the classifiers would convert it to."""
         check_is_fitted(self)
         return sparse.csr_matrix((X.data * self.scale_[X.indices], X.indices, X.indptr), X.shape)
+
+
+def add_naive_bayes_vote(scaler: EvidenceScaler, classifier: Any) -> None:
+    """Add naive Bayes' word weights to those of a linear classifier that was fitted after `scaler`.
+
+    A classifier stops once it has a few cues that separate its training set. Naive Bayes lets every
+    word vote, which holds up better on messages from other senders.
+    """
+    words = FAMILIES["words"]
+    if scaler.scale_[words].all():
+        classifier.coef_[0, words] += (
+            _NAIVE_BAYES_VOTE * scaler.log_ratio_[words] / scaler.scale_[words]
+        )
 
 
 def _rows(batch: Tokens) -> sparse.csr_matrix:

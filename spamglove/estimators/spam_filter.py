@@ -78,7 +78,7 @@ class SpamFilter(ClassifierMixin, TextEstimator):
             held_out = fit_streaming(self.pipeline_, examples, self.seed, loss)
         else:
             held_out = fit_pipeline(
-                self.pipeline_, examples, self.seed, pad=self.features == "hybrid"
+                self.pipeline_, examples, self.seed, hybrid=self.features == "hybrid"
             )
         calibration = calibrate(*held_out, self.max_false_positive_rate)
         model = export_model(

@@ -66,6 +66,7 @@ def test_separators_encodings_and_line_endings(separator, encoding, ending):
         lambda text: text.replace("ham,", "0,").replace("spam,", "1,").replace("label", "spam"),
         lambda text: text.replace("ham,", "Legitimate,").replace("spam,", "SMISHING,"),
         lambda text: text.replace("\n", ",,\n"),
+        lambda text: text.replace("am,", "am, ").replace("label,", "label, "),
     ],
 )
 def test_files_as_people_save_them(change):
@@ -214,6 +215,7 @@ def test_csv_exports_give_received_messages(content):
         ("a.txt", "hello\n", "has no labels"),
         ("a.csv", "label,text\nham,a\nspam,b\nmaybe,c\n", "row 3: 'maybe' is not a label"),
         ("a.csv", "label,body,text\nham,a,b\n", "'label', 'body', 'text'.*--text-column"),
+        ("a.csv", "label,date\nham,today\n", "--text-column"),
         ("a.csv", "text,a,b\nx,1,0\n", "--label-column"),
         ("a.csv", 'label,text\nham,"open\nham,b\n', "line 2: a quote is not closed"),
         ("a.csv", 'label,text\nham,"open\nspam,b"\n', "row 1: a stray quote"),

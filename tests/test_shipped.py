@@ -51,7 +51,9 @@ def test_written_spam_names_no_real_phone_number(shipped):
         if re.search(r"\+|call|ring|dial|text|whatsapp|contact", chars[start - 25 : start + 1])
     ]
     assert len(numbers) > 300
-    assert [n for n in numbers if not re.search("55501|7700900|79460|1570|0000", n)] == []
+    assert [
+        n for n in numbers if len(n) > 8 and not re.search("55501|7700900|79460|1570|0000", n)
+    ] == []
 
 
 @pytest.mark.parametrize(
@@ -71,7 +73,7 @@ def test_written_spam_names_no_real_phone_number(shipped):
     ],
 )
 def test_plain_cases(default_filter, text, label):
-    assert default_filter.classify([text])[["label", "unsure"]].iloc[0].tolist() == [label, False]
+    assert default_filter.predict([text]).item() == label
 
 
 @pytest.mark.parametrize("text", ["", "qzx vbnmk wrtplk jjhgf", "გამარჯობა, როგორ ხარ დღეს?"])

@@ -93,6 +93,7 @@ def find_roles(block: Block, options: ReadOptions, source: str) -> Roles:
     labels = [i for i, column in enumerate(block.columns) if holds_labels(column)]
     texts = [i for i, name in enumerate(names) if name in TEXT_NAMES]
     others = [i for i in range(len(names)) if i not in labels or len(names) == 1]
+    others = [i for i in others if names[i] not in (*_SENDER_NAMES, *_DATE_NAMES)]
     text = choose("text", options.text_column, texts or others)
     label = None
     if options.labelled:

@@ -30,7 +30,15 @@ def delimited_blocks(
     else:
         separator = max(usual + _SEPARATORS, key=lambda mark: _fitness(first, mark, options))
     quoted = separator != "\t" or _uses_quotes(first)
-    rows = _rows(chain([first], chunks), separator, quoted, source)
+    line = first.lstrip().partition("\n")[0]
+    dialect = {
+        "delimiter": separator,
+        "quoting": csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        "skipinitialspace": 0
+        < line.count(separator)
+        == line.count(f"{separator} "),  # typed by hand
+    }
+    rows = _rows(chain([first], chunks), dialect, source)
     return grid_blocks(rows, separator, source, options, notes)
 
 
@@ -43,16 +51,12 @@ def reads_as_labelled(sample: str, options: ReadOptions) -> bool:
     )
 
 
-def _reader(lines: Any, separator: str, quoted: bool, strict: bool = True) -> Any:
-    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    return csv.reader(lines, delimiter=separator, quoting=quoting, strict=strict)
-
-
 def _fitness(sample: str, separator: str, options: ReadOptions) -> tuple[bool, bool, bool]:
     """Whether a separator gives a column of labels, a header, and rows of one width."""
     rows: Rows = []
     with suppress(csv.Error):
-        parsed = _reader(io.StringIO(sample[:100_000]), separator, separator != "\t", strict=False)
+        quoting: Any = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
+        parsed = csv.reader(io.StringIO(sample[:100_000]), delimiter=separator, quoting=quoting)
         rows.extend(row for row in islice(parsed, _SAMPLE_ROWS) if any(row))
     header = find_header(rows, options)
     split = [row for row in rows if len(row) > 1]
@@ -69,7 +73,7 @@ def _fitness(sample: str, separator: str, options: ReadOptions) -> tuple[bool, b
 
 def _uses_quotes(sample: str) -> bool:
     """Spreadsheets quote TSV; the UCI file does not, and its stray quotes would swallow rows."""
-    reader = _reader(io.StringIO(sample), "\t", quoted=True)
+    reader = csv.reader(io.StringIO(sample), delimiter="\t", strict=True)
     try:
         return not any(re.search(r"\n\w+\t", cell) for row in reader for cell in row)
     except csv.Error:
@@ -77,7 +81,7 @@ def _uses_quotes(sample: str) -> bool:
         return len(sample) > 100_000 and reader.line_num >= sample.count("\n")
 
 
-def _rows(chunks: Iterator[str], separator: str, quoted: bool, source: str) -> Iterator[Rows]:
+def _rows(chunks: Iterator[str], dialect: dict[str, Any], source: str) -> Iterator[Rows]:
     lines_fed, row_start = 0, 0
 
     def lines() -> Iterator[list[str]]:
@@ -87,16 +91,17 @@ def _rows(chunks: Iterator[str], separator: str, quoted: bool, source: str) -> I
             lines_fed += len(fed)
             yield fed
 
-    reader, rows, batch_end = _reader(chain.from_iterable(lines()), separator, quoted), [], 0
+    reader = csv.reader(chain.from_iterable(lines()), strict=True, **dialect)
+    rows: Rows = []
     try:
         for row in reader:
+            if not rows:
+                batch_end = lines_fed
             rows.append(row)
             row_start = reader.line_num
-            if row_start >= batch_end:
-                batch_end = lines_fed if len(rows) == 1 else batch_end
-                if row_start >= batch_end:  # hand over what has arrived before waiting for more
-                    yield rows
-                    rows = []
+            if row_start >= batch_end:  # hand over what has arrived before waiting for more
+                yield rows
+                rows = []
     except csv.Error as error:
         raise InputError(
             f"{source}, line {row_start + 1}: a quote is not closed, or text follows it ({error}); "

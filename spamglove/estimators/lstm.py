@@ -23,6 +23,7 @@ from spamglove.vectors.word_vectors import WordVectors
 torch: Any = import_extra("torch", "lstm")
 _BATCH, _HIDDEN, _DROPOUT, _LEARNING_RATE = 64, 64, 0.25, 0.005
 _MOST_WORDS = 20_000
+_EPOCHS, _LEAST_STEPS = 5, 150  # by default; a small set needs more epochs to get its steps
 
 
 class _Network(torch.nn.Module):
@@ -39,7 +40,12 @@ class _Network(torch.nn.Module):
 
 class _LSTM(TextEstimator):
     def __init__(
-        self, vectors: Any = None, *, random_start: bool = False, epochs: int = 5, seed: int = 0
+        self,
+        vectors: Any = None,
+        *,
+        random_start: bool = False,
+        epochs: int | None = None,
+        seed: int = 0,
     ) -> None:
         self.vectors = vectors
         self.random_start = random_start
@@ -59,7 +65,7 @@ class _LSTM(TextEstimator):
             self.network_ = _Network(start, len(matrix) if spam is None else 1)
             optimiser = torch.optim.Adam(self.network_.parameters(), _LEARNING_RATE)
             random = np.random.default_rng(self.seed)
-            for _ in range(self.epochs):
+            for _ in range(self.epochs or max(_EPOCHS, _LEAST_STEPS // -(-len(rows) // _BATCH))):
                 batches = list(_batches(rows, random.permutation(len(rows))))
                 for turn in random.permutation(len(batches)):
                     chosen, batch = batches[turn]

@@ -7,7 +7,7 @@ from spamglove.text.cleaner import Cleaner
 from spamglove.text.tokens import SYMBOL, Tokens
 
 WEIGHT = 0.25  # of a padded example, against a real one
-_HAM_SHARE = 0.05  # some ham is padded too, or length alone would look like spam
+_HAM_SHARE = 0.1  # some ham is padded too, or length alone would look like spam
 _LONGEST_PADDING = 200
 
 

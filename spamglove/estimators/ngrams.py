@@ -15,7 +15,7 @@ from spamglove.text.tokens import Tokens
 FAMILY_WEIGHTS = {"characters": 0.8, "words": 2.2, "shapes": 0.7, "structure": 0.25, "glove": 0.04}
 _LEAST_EVIDENCE = 0.7
 _PRIOR_COUNT = 1.5
-_NAIVE_BAYES_VOTE = 0.7
+_NAIVE_BAYES_VOTE = 0.6
 
 
 class HashedNgrams(TransformerMixin, TextEstimator):

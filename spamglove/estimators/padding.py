@@ -6,8 +6,8 @@ from spamglove.estimators.base import map_tokens
 from spamglove.text.cleaner import Cleaner
 from spamglove.text.tokens import SYMBOL, Tokens
 
-WEIGHT = 0.25  # of a padded example, against a real one
-_HAM_SHARE = 0.1  # some ham is padded too, or length alone would look like spam
+WEIGHT = 0.6  # of a padded example, against a real one
+_CHAT_SHARE = 0.22  # some chat is padded too, or length alone would look like spam
 _LONGEST_PADDING = 200
 
 
@@ -17,7 +17,7 @@ def padded_examples(
     """New texts, and the message that each was made from. Padding comes from the same fold."""
     random = np.random.default_rng(seed)
     is_chat = ~spam & np.concatenate(map_tokens(_is_plain, Cleaner(), texts))
-    chosen = spam | (random.random(len(texts)) < _HAM_SHARE)
+    chosen = spam | (is_chat & (random.random(len(texts)) < _CHAT_SHARE))
     examples, origins = [], []
     for fold in np.unique(fold_of):
         chat = texts[is_chat & (fold_of == fold)]

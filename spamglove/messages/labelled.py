@@ -64,11 +64,12 @@ def _table(batch: Batch) -> pd.DataFrame:
         )
         raise refuse(int(batch.texts.sizes.argmax()), problem)
     if "label" in fields:
-        meanings = [labels.is_spam(label) for label in fields["label"]]
+        meaning_of = {label: labels.is_spam(label) for label in set(fields["label"])}
+        meanings = list(map(meaning_of.get, fields["label"]))
         if None in meanings:
             index = meanings.index(None)
             raise refuse(index, f"{fields['label'][index][:40]!r} is not a label; {labels.ADVICE}")
-        for index, text in enumerate(texts):
+        for index, text in enumerate(texts if b"\n" in batch.texts.data else ()):
             if "\n" in text and _SWALLOWED_ROW.search(text):
                 raise refuse(index, 'a stray quote swallows the next rows; write it as ""')
         fields["label"] = ["spam" if spam else "ham" for spam in meanings]

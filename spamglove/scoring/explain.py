@@ -16,7 +16,7 @@ _UNREMARKABLE = links.HTTP | links.HTTPS | links.WWW | links.HAS_PATH | links.SU
 _STRONGEST = 5
 
 
-@dataclass(frozen=True)
+@dataclass
 class Evidence:
     """One token. `start` and `end` count characters, and a positive contribution means spam."""
 
@@ -24,7 +24,7 @@ class Evidence:
     start: int
     end: int
     contribution: float
-    notes: list[str]
+    notes: tuple[str, ...]
 
     def __str__(self) -> str:
         notes = f" ({', '.join(self.notes)})" if self.notes else ""
@@ -50,29 +50,28 @@ class Explanation:
 def explain(scorer: Scorer, texts: Texts, tokens: Tokens) -> list[Explanation]:
     """Explain the tokens that `scorer.judge` gave for these texts."""
     baseline, contributions = _contributions(scorer, tokens)
-    notes: list[list[str]] = [
-        ["disguised"] if flags & DISGUISED else [] for flags in tokens.flags.tolist()
-    ]
+    notes: list[tuple[str, ...]] = [()] * len(contributions)
+    for token in np.flatnonzero(tokens.flags & DISGUISED):
+        notes[token] = ("disguised",)
     link_tokens = np.flatnonzero((tokens.kinds == LINK) | (tokens.kinds == EMAIL))
     for token, flags in zip(
-        link_tokens, tokens.links[:, links.FLAGS] & ~_UNREMARKABLE, strict=True
+        link_tokens, (tokens.links[:, links.FLAGS] & ~_UNREMARKABLE).tolist(), strict=True
     ):
-        notes[token] += [name for bit, name in enumerate(links.FLAG_NAMES) if flags >> bit & 1]
+        notes[token] += tuple(name for bit, name in enumerate(links.FLAG_NAMES) if flags >> bit & 1)
     # Characters before each byte: every byte but a continuation byte starts one.
     before = np.concatenate([[0], np.cumsum(np.frombuffer(texts.data, np.uint8) & 0xC0 != 0x80)])
     first_bytes = texts.offsets[tokens.messages, None]
-    spans, shares = (
-        (before[first_bytes + tokens.spans] - before[first_bytes]).tolist(),
-        contributions.tolist(),
+    starts, ends = (before[first_bytes + tokens.spans] - before[first_bytes]).T.tolist()
+    strings, shares = list(texts), contributions.tolist()
+    pieces = (
+        strings[m][start:end]
+        for m, start, end in zip(tokens.messages.tolist(), starts, ends, strict=True)
     )
-    explanations = []
-    for text, (first, last) in zip(texts, pairwise(tokens.offsets.tolist()), strict=True):
-        evidence = [
-            Evidence(text[start:end], start, end, shares[token], notes[token])
-            for token, (start, end) in enumerate(spans[first:last], first)
-        ]
-        explanations.append(Explanation(baseline + sum(shares[first:last]), baseline, evidence))
-    return explanations
+    evidence = list(map(Evidence, pieces, starts, ends, shares, notes))
+    return [
+        Explanation(baseline + sum(shares[first:last]), baseline, evidence[first:last])
+        for first, last in pairwise(tokens.offsets.tolist())
+    ]
 
 
 def _contributions(scorer: Scorer, tokens: Tokens) -> tuple[float, np.ndarray]:

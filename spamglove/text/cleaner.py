@@ -12,6 +12,7 @@ from spamglove.text.scan import scan
 from spamglove.text.tags import blank_tags
 from spamglove.text.texts import Texts
 from spamglove.text.tokens import Tokens
+from spamglove.threads import ordered_map
 
 CLEANINGS = ("markers", "plain")
 
@@ -51,4 +52,5 @@ def clean(texts: str | Iterable[str], cleaning: str = "markers") -> list[str] | 
     if isinstance(texts, str):
         return clean([texts], cleaning)[0]
     cleaner = Cleaner(cleaning)
-    return [words for batch in Texts.of(texts).batches() for words in cleaner(batch).words()]
+    batches = ordered_map(lambda batch: cleaner(batch).words(), Texts.of(texts).batches())
+    return [words for batch in batches for words in batch]

@@ -49,7 +49,9 @@ class Tokens:
     def words(self) -> list[list[str]]:
         """The words and markers of each message."""
         kept = self.kinds != SYMBOL
-        words = self.spell(kept)
+        # Each distinct word is spelled once, and its occurrences share that string.
+        _, firsts, numbers = np.unique(self.keys[kept], return_index=True, return_inverse=True)
+        words = np.array(self.spell(np.flatnonzero(kept)[firsts]), object)[numbers].tolist()
         bounds = np.concatenate([[0], np.cumsum(kept)])[self.offsets]
         return [words[start:end] for start, end in pairwise(bounds.tolist())]
 

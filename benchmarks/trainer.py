@@ -80,7 +80,8 @@ def trainer(inputs: Inputs) -> None:
     for dim, epochs, seeds in ((50, _EPOCHS, _SEEDS), (300, 2, _SEEDS[:1])):
         runs = np.array([[measure(name, dim, epochs, seed) for name in trainers] for seed in seeds])
         means = dict(zip(trainers, runs.mean(axis=0), strict=True))
-        print(f"{dim} dimensions, {epochs} epochs, mean of {len(seeds)} seeds:\n")
+        seeds_used = f"mean of {len(seeds)} seeds" if len(seeds) > 1 else "one seed"
+        print(f"{dim} dimensions, {epochs} epochs, {seeds_used}:\n")
         header = [
             "Trainer",
             "Seconds",
@@ -107,7 +108,7 @@ def trainer(inputs: Inputs) -> None:
             ),
         )
         curves = curves or {name: [(mean[0], mean[2])] for name, mean in means.items()}
-    for name, counts in (("Stanford's C", [3]), ("spamglove", [3, 7, 40])):
+    for name, counts in (("Stanford's C", [3]), ("spamglove", [3, 7])):
         curves[name] += [tuple(measure(name, 50, epochs, 1)[0:3:2]) for epochs in counts]
     curves["word2vec CBOW"], curves["word2vec skip-gram"] = (
         _word2vec(corpus, False, 5),

@@ -1,5 +1,6 @@
 """One file of each released format version. Never regenerate these: add a new one."""
 
+import gzip
 import json
 import shutil
 from pathlib import Path
@@ -10,14 +11,16 @@ import pytest
 from spamglove import Corrections, Scorer, load_vectors
 
 STORED = Path(__file__).parent / "stored"
-EXPECTED = json.loads((STORED / "expected.json").read_text("utf-8"))
+RECORDED = json.loads(gzip.decompress((STORED / "model-1-verdicts.json.gz").read_bytes()))
 
 
-@pytest.mark.parametrize("name", ["model-1.npz", "model-1-rbf.npz"])
-def test_models_give_the_margins_they_gave(name):
-    assert Scorer.load(STORED / name).margins(EXPECTED["texts"]) == pytest.approx(
-        EXPECTED[name], abs=1e-5
-    )
+@pytest.mark.parametrize("name", [name for name in RECORDED if name != "texts"])
+def test_format_1_models_give_the_margins_and_verdicts_they_gave(name):
+    scorer, expected = Scorer.load(STORED / name), RECORDED[name]
+    np.testing.assert_allclose(scorer.margins(RECORDED["texts"]), expected["margins"], atol=1e-5)
+    verdicts = scorer.classify(RECORDED["texts"])
+    assert verdicts.spam.tolist() == expected["spam"]
+    assert verdicts.unsure.tolist() == expected["unsure"]
 
 
 def test_corrections_open_whole():

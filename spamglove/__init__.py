@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from spamglove.corrections.api import Corrections as Corrections
+    from spamglove.classify.api import Corrections as Corrections
     from spamglove.errors import InputError as InputError
     from spamglove.estimators.embedding import MeanEmbedding as MeanEmbedding
     from spamglove.estimators.glove import GloVe as GloVe
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from spamglove.vectors.word_vectors import WordVectors as WordVectors
 
 _MODULES = {
-    "Corrections": "corrections.api",
+    "Corrections": "classify.api",
     "GloVe": "estimators.glove",
     "HashedNgrams": "estimators.ngrams",
     "InputError": "errors",

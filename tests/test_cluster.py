@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from distributed import Client, LocalCluster
 
-from spamglove.corrections import stream
+from spamglove.classify import stream
 
 
 @pytest.fixture(scope="module")

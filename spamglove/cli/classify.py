@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from spamglove.choices import OUTCOMES, OUTPUT_FORMATS
 from spamglove.cli import options
 from spamglove.cli.console import progress_bars, say, say_notes, writing
 from spamglove.files import check_output
@@ -22,13 +23,13 @@ from spamglove.progress import silent
 @click.option(
     "--format",
     "output_format",
-    type=click.Choice(["table", "csv", "jsonl"]),
+    type=click.Choice(OUTPUT_FORMATS),
     help="[default: by the suffix of -o; else a table at a terminal and CSV in a pipe]",
 )
 @click.option("--explain", is_flag=True, help="Show the words and links that decided.")
 @click.option(
     "--only",
-    type=click.Choice(["spam", "ham", "unsure"]),
+    type=click.Choice(OUTCOMES),
     help="Keep one of three sets that do not overlap.",
 )
 @click.option("--keep-columns", is_flag=True, help="Copy the input's other columns.")
@@ -58,12 +59,12 @@ def classify(
       spamglove classify inbox.csv backups/ -o verdicts.csv
     """
     files = options.input_files(files, texts)
-    from spamglove.corrections.api import Corrections
-    from spamglove.corrections.layer import Judge
-    from spamglove.corrections.records import Layout
-    from spamglove.corrections.stream import classify_sources
+    from spamglove.classify.api import Corrections
+    from spamglove.classify.output import format_for
+    from spamglove.classify.records import Layout
+    from spamglove.classify.stream import classify_sources
+    from spamglove.corrections.overrides import CorrectedScorer
     from spamglove.messages.columns import ReadOptions
-    from spamglove.messages.output import format_for
     from spamglove.messages.read import Batch, list_sources
 
     notes: Counter[str] = Counter()
@@ -73,14 +74,15 @@ def classify(
     at_terminal = not output and sys.stdout.isatty()
     format = output_format or (format_for(output) if output else "table" if at_terminal else "csv")
     corrections = Corrections(model)
-    judge = Judge(corrections.scorer) if no_corrections else corrections.judge()
+    corrected = CorrectedScorer(corrections.scorer) if no_corrections else corrections.current()
     say(f"Model: {model or 'the shipped model'}")
-    inputs = [Batch.of(texts, "text", sender)] * bool(texts) + sources
+    inputs: list[str | Batch] = [Batch.of(texts, "text", sender)] if texts else []
+    inputs += sources
     layout = Layout(format, keep_columns, explain, only, name_sources=len(inputs) > 1)
     bars = progress_bars() if sources and not at_terminal else nullcontext(silent)
     with writing(output) as write, bars as progress:
         tally = classify_sources(
-            inputs, ReadOptions(**reading), judge, layout, write, notes, progress, scheduler
+            inputs, ReadOptions(**reading), corrected, layout, write, notes, progress, scheduler
         )
     counts = {outcome: tally.pop(outcome, 0) for outcome in ("spam", "ham", "unsure")}
     if sources:

@@ -100,7 +100,7 @@ def export(output: str | None) -> None:
       spamglove corrections export -o corrections.csv
       spamglove train corrections.csv --with-shipped -o mine.npz
     """
-    from spamglove.messages.output import csv_header, format_for, to_csv, to_json_lines
+    from spamglove.classify.output import csv_header, format_for, to_csv, to_json_lines
 
     store, format = _store(), format_for(output or "")
     if output:

@@ -39,7 +39,7 @@ def serve(
     """
     import_extra("fastapi", "serve")
     uvicorn = import_extra("uvicorn", "serve")
-    from spamglove.corrections.api import Corrections
+    from spamglove.classify.api import Corrections
     from spamglove.server.app import create_app
     from spamglove.server.guard import listen
 

@@ -1,1 +1,1 @@
-"""Corrections and sender rules: a layer over the verdicts of a model."""
+"""Corrections and sender rules, which override the verdicts of a model."""

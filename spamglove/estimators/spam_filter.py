@@ -122,14 +122,13 @@ class SpamFilter(ClassifierMixin, TextEstimator):
     def classify(self, X: Messages) -> pd.DataFrame:
         """A table of `text`, `label`, `score` and `unsure`. A Series keeps its index."""
         texts = X if isinstance(X, pd.Series | list | str) else list(X)
-        return pd.DataFrame({"text": texts, **self._scorer().classify(texts).columns()})
+        table = pd.DataFrame({"text": texts, **self._scorer().classify(texts).columns()})
+        return table.drop(columns="decided_by")
 
     def explain(self, X: Messages) -> list[Explanation]:
         """How each word and link moved each message's margin."""
         scorer, batches = self._scorer(), Texts.of(X).batches()
-        return [
-            item for batch in batches for item in explain(scorer, batch, scorer.judge(batch)[1])
-        ]
+        return [item for batch in batches for item in explain(scorer, scorer.score_batch(batch))]
 
     def save(self, path: StrPath) -> None:
         """Write a self-contained model file."""

@@ -1,1 +1,1 @@
-"""Message files in, verdicts out; near-duplicate groups and folds."""
+"""Message files in, and the near-duplicates among their messages."""

@@ -7,9 +7,8 @@ import numpy as np
 
 from spamglove.scoring.features import hash_features, ngram_scale
 from spamglove.scoring.pooling import find_rows, pool
-from spamglove.scoring.scorer import Scorer
+from spamglove.scoring.scorer import Scored, Scorer
 from spamglove.text import links
-from spamglove.text.texts import Texts
 from spamglove.text.tokens import DISGUISED, EMAIL, LINK, Tokens
 
 _UNREMARKABLE = links.HTTP | links.HTTPS | links.WWW | links.HAS_PATH | links.SUBDOMAIN
@@ -47,8 +46,9 @@ class Explanation:
         return "; ".join([*parts, f"baseline {self.baseline:+.2f}"]) + f" = {self.margin:+.2f}"
 
 
-def explain(scorer: Scorer, texts: Texts, tokens: Tokens) -> list[Explanation]:
-    """Explain the tokens that `scorer.judge` gave for these texts."""
+def explain(scorer: Scorer, scored: Scored) -> list[Explanation]:
+    """Explain each message of a scored batch."""
+    texts, tokens, _ = scored
     baseline, contributions = _contributions(scorer, tokens)
     notes: list[tuple[str, ...]] = [()] * len(contributions)
     for token in np.flatnonzero(tokens.flags & DISGUISED):

@@ -1,7 +1,7 @@
 """Score messages with a model, through compiled kernels alone."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from spamglove.messages.limits import LONGEST_MESSAGE
 from spamglove.scoring.features import hash_features, ngram_scale
 from spamglove.scoring.model import Model
 from spamglove.scoring.pooling import find_rows, pool
+from spamglove.scoring.verdicts import Verdicts
 from spamglove.text.cleaner import Cleaner
 from spamglove.text.keys import KeyIndex
 from spamglove.text.texts import Texts
@@ -22,28 +23,12 @@ _LEAST_KNOWN_SHARE = 1 / 3
 _KERNEL_ROWS = 512
 
 
-@dataclass
-class Verdicts:
-    """One entry for each message."""
+class Scored(NamedTuple):
+    """A batch as the model read it, with any message that is too long left empty."""
 
-    scores: np.ndarray  # the probability of spam
-    spam: np.ndarray
-    unsure: np.ndarray
-    decided_by: dict[int, str]  # for the messages that something other than the model decided
-
-    @property
-    def labels(self) -> list[str]:
-        """`spam` or `ham` for each message."""
-        return ["spam" if spam else "ham" for spam in self.spam.tolist()]
-
-    @property
-    def reasons(self) -> list[str]:
-        """What decided each message; empty where the model did."""
-        return [self.decided_by.get(index, "") for index in range(len(self.spam))]
-
-    def columns(self) -> dict[str, object]:
-        """The columns of a table of verdicts."""
-        return {"label": self.labels, "score": self.scores, "unsure": self.unsure}
+    texts: Texts
+    tokens: Tokens
+    verdicts: Verdicts
 
 
 class Scorer:
@@ -68,25 +53,25 @@ class Scorer:
     def classify(self, texts: Iterable[str] | Texts, threads: int | None = None) -> Verdicts:
         """A verdict for each message. It does not depend on the batch or on `threads`."""
         batches = Texts.of(texts).batches()
-        if len(batches) == 1:
-            return self.judge(batches[0])[0]
-        parts = list(ordered_map(lambda batch: self.judge(batch)[0], batches, threads))
-        return join_verdicts(parts)
+        parts = ordered_map(lambda batch: self.score_batch(batch).verdicts, batches, threads)
+        return Verdicts.joined(list(parts))
 
-    def judge(self, texts: Texts) -> tuple[Verdicts, Tokens]:
+    def score_batch(self, texts: Texts) -> Scored:
         """The verdicts on one batch, and the tokens behind them."""
         too_long: list[int] = []
         if len(texts.data) > LONGEST_MESSAGE:
             too_long = np.flatnonzero(texts.sizes > LONGEST_MESSAGE).tolist()
             texts = texts.shortened(too_long)
         tokens, limits = self.cleaner(texts), self.model.calibration
-        scores = probabilities(self._margins(tokens))
+        margins = self._margins(tokens)
+        scores = probabilities(margins)
         spam = scores > limits.threshold
         unsure = (scores >= limits.unsure_low) & (scores <= limits.unsure_high)
         _mark_unfamiliar(tokens.offsets, tokens.kinds, tokens.flags, unsure)
         for index in too_long:
             scores[index], spam[index] = 0.5, False
-        return Verdicts(scores, spam, unsure, dict.fromkeys(too_long, TOO_LONG)), tokens
+        reasons = dict.fromkeys(too_long, TOO_LONG)
+        return Scored(texts, tokens, Verdicts(margins, scores, spam, unsure, reasons))
 
     def margins_of_means(self, means: np.ndarray) -> np.ndarray:
         """The margins that mean word vectors give, with nothing from n-grams."""
@@ -118,21 +103,6 @@ class Scorer:
 def probabilities(margins: np.ndarray) -> np.ndarray:
     """The logistic function, without overflow."""
     return np.asarray(1 / (1 + np.exp(np.minimum(-margins, 700))))
-
-
-def join_verdicts(parts: list[Verdicts]) -> Verdicts:
-    """The verdicts of consecutive batches as one."""
-    starts = np.cumsum([0, *(len(part.scores) for part in parts)]).tolist()
-    return Verdicts(
-        np.concatenate([part.scores for part in parts]),
-        np.concatenate([part.spam for part in parts]),
-        np.concatenate([part.unsure for part in parts]),
-        {
-            start + i: why
-            for start, part in zip(starts, parts, strict=False)
-            for i, why in part.decided_by.items()
-        },
-    )
 
 
 @kernel

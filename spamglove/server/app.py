@@ -15,15 +15,15 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 from starlette.routing import Route
 
-from spamglove.corrections.api import Corrections
-from spamglove.corrections.records import Layout, render, verdict_columns
+from spamglove.classify.api import Corrections
+from spamglove.classify.output import to_dicts, to_json_lines
+from spamglove.classify.records import Layout, render
 from spamglove.errors import InputError
 from spamglove.messages.columns import ReadOptions
-from spamglove.messages.output import to_json_lines
 from spamglove.messages.read import read_stream
 from spamglove.scoring.explain import explain
 from spamglove.server import schemas
-from spamglove.server.batching import Batcher, as_dicts
+from spamglove.server.batching import Batcher
 from spamglove.server.guard import LARGEST_REQUEST, Guard
 from spamglove.text.texts import Texts
 
@@ -77,7 +77,7 @@ def create_app(
 
     for path, (name, media_type) in _PAGE_FILES.items():
         app.add_route(path, _page_file(name, media_type), include_in_schema=False)
-    corrections.judge()(Texts.of(["Load the kernels before the first request."]))
+    corrections.verdicts(["Load the kernels before the first request."])
     return app
 
 
@@ -106,7 +106,7 @@ def _add_verdict_routes(app: FastAPI, corrections: Corrections) -> None:
         """Classify many messages."""
         verdicts = corrections.verdicts(messages.texts, messages.senders)
         return Response(
-            b'{"results":%b}' % _array(to_json_lines(verdict_columns(verdicts))), media_type=_JSON
+            b'{"results":%b}' % _array(to_json_lines(verdicts.fields())), media_type=_JSON
         )
 
     @app.post("/classify/file", response_model=schemas.Records, openapi_extra=_FILE_BODY)
@@ -123,22 +123,21 @@ def _add_verdict_routes(app: FastAPI, corrections: Corrections) -> None:
     @app.post("/explain")
     def explain_message(message: schemas.Message) -> schemas.Explained:
         """Classify one message, and give each word's and link's share of the model's margin."""
-        texts = Texts.of([message.text])
-        verdicts, tokens = corrections.judge()(texts, [message.sender])
-        return schemas.Explained(
-            **as_dicts(verdicts)[0], explanation=explain(corrections.scorer, texts, tokens)[0]
-        )
+        scored = corrections.current().score_batch(Texts.of([message.text]), [message.sender])
+        (verdict,) = to_dicts(scored.verdicts.fields())
+        return schemas.Explained(**verdict, explanation=explain(corrections.scorer, scored)[0])
 
 
 def _classify_file(
     corrections: Corrections, content: bytes, name: str, options: ReadOptions
 ) -> bytes:
-    judge, notes, lines, messages, size = corrections.judge(), Counter[str](), [], 0, 0
+    corrected, notes = corrections.current(), Counter[str]()
+    lines, messages, size = [], 0, 0
     for batch in read_stream(io.BytesIO(content), name, options, notes):
         messages, size = messages + len(batch.rows), size + len(batch.texts.data)
         if messages > schemas.MOST_MESSAGES or size > 2 * LARGEST_REQUEST:
             raise InputError(f"{name} is too large to review here; use: spamglove classify FILE")
-        lines.append(render(judge, Layout("jsonl"), batch).data)
+        lines.append(render(corrected, Layout("jsonl"), batch).data)
     return b'{"results":%b,"notes":%b}' % (
         _array(b"".join(lines)),
         json.dumps(+notes).encode(),

@@ -3,26 +3,14 @@
 import asyncio
 from typing import Any
 
-from spamglove.corrections.api import Corrections
-from spamglove.corrections.records import SCORE_DECIMALS
-from spamglove.scoring.scorer import Verdicts
+from spamglove.classify.api import Corrections
+from spamglove.classify.output import to_dicts
 from spamglove.server.schemas import Message
 from spamglove.text.texts import Texts
 
 
-def as_dicts(verdicts: Verdicts) -> list[dict[str, Any]]:
-    """Each verdict in the shape of `schemas.Verdict`."""
-    scores, unsure = verdicts.scores.round(SCORE_DECIMALS).tolist(), verdicts.unsure.tolist()
-    return [
-        {"label": label, "score": score, "unsure": doubt, "decided_by": reason}
-        for label, score, doubt, reason in zip(
-            verdicts.labels, scores, unsure, verdicts.reasons, strict=True
-        )
-    ]
-
-
 class Batcher:
-    """Never waits for company: a batch is whatever one turn of the event loop brought."""
+    """A batch is the requests of one turn of the event loop, so none is held back to fill it."""
 
     def __init__(self, corrections: Corrections) -> None:
         self._corrections = corrections
@@ -40,7 +28,8 @@ class Batcher:
         waiting, self._waiting = [item for item in self._waiting if not item[1].cancelled()], []
         try:
             texts, senders = Texts.of([m.text for m, _ in waiting]), [m.sender for m, _ in waiting]
-            results = as_dicts(self._corrections.judge()(texts, senders)[0])
+            verdicts = self._corrections.current().score_batch(texts, senders).verdicts
+            results = to_dicts(verdicts.fields())
         except Exception as error:  # passed on, or the requests would wait for ever
             for _, future in waiting:
                 future.set_exception(error)

@@ -1,4 +1,4 @@
-"""Stream sources through a judge, on threads or on a cluster, and write the records in order."""
+"""Stream sources through a scorer, on threads or on a cluster, and write the records in order."""
 
 import os
 from collections import Counter
@@ -8,8 +8,9 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from spamglove.corrections.layer import Judge
-from spamglove.corrections.records import OUTCOMES, Layout, Rendered, input_columns, render
+from spamglove.choices import OUTCOMES
+from spamglove.classify.records import Layout, Rendered, input_columns, render
+from spamglove.corrections.overrides import CorrectedScorer
 from spamglove.errors import InputError
 from spamglove.messages.columns import ReadOptions
 from spamglove.messages.read import SENT_NOTE, Batch, read_batches
@@ -22,7 +23,7 @@ _BYTES_A_JOB = 4_000_000  # each job carries the model, so it must be worth that
 def classify_sources(
     inputs: Sequence[str | Batch],
     options: ReadOptions,
-    judge: Judge,
+    corrected: CorrectedScorer,
     layout: Layout,
     write: Callable[[bytes], Any],
     notes: Counter[str],
@@ -65,12 +66,13 @@ def classify_sources(
         from spamglove.cluster import run_jobs
 
         jobs = (
-            partial(_render_all, judge, layout, group) for group in _groups(chain(head, batches))
+            partial(_render_all, corrected, layout, group)
+            for group in _groups(chain(head, batches))
         )
         for result in chain.from_iterable(run_jobs(jobs, scheduler)):
             consume(result)
     else:
-        pipeline(chain(head, batches), partial(render, judge, layout), consume)
+        pipeline(chain(head, batches), partial(render, corrected, layout), consume)
     return tally
 
 
@@ -84,5 +86,5 @@ def _groups(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
     yield group
 
 
-def _render_all(judge: Judge, layout: Layout, batches: list[Batch]) -> list[Rendered]:
-    return [render(judge, layout, batch) for batch in batches]
+def _render_all(corrected: CorrectedScorer, layout: Layout, batches: list[Batch]) -> list[Rendered]:
+    return [render(corrected, layout, batch) for batch in batches]

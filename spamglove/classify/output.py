@@ -3,9 +3,9 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,15 +15,8 @@ import pyarrow.csv
 from spamglove.errors import InputError
 from spamglove.files import DECOMPRESSORS
 from spamglove.messages.formats import BY_SUFFIX
+from spamglove.scoring.verdicts import Choices
 from spamglove.text.texts import Texts
-
-
-@dataclass(frozen=True)
-class Choices:
-    """A column of a few repeated strings: row `i` is `values[codes[i]]`."""
-
-    values: Sequence[str]
-    codes: np.ndarray
 
 
 class RawJson(list[str]):
@@ -32,6 +25,7 @@ class RawJson(list[str]):
 
 Column = Texts | Sequence[str] | Choices | np.ndarray
 
+_SCORE_DECIMALS = 6
 _STARTS_FORMULA = np.zeros(256, bool)
 _STARTS_FORMULA[list(b"=+-@\t\r")] = True
 _PHONE_NUMBER = re.compile(r"\+[\d ()-]+")
@@ -80,9 +74,25 @@ def to_json_lines(columns: Mapping[str, Column], keep: np.ndarray | None = None)
     return bytes(data[: np.frombuffer(offsets, np.int64)[len(lines)]].to_pybytes())
 
 
+def to_dicts(columns: Mapping[str, Column]) -> list[dict[str, Any]]:
+    """One dictionary a record, with the values that JSON Lines would hold."""
+    rows = zip(*map(_values, columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in rows]
+
+
+def _values(column: Column) -> list[Any]:
+    if isinstance(column, np.ndarray):
+        return list(_rounded(column).tolist())
+    return column.tolist() if isinstance(column, Choices) else list(column)
+
+
+def _rounded(numbers: np.ndarray) -> np.ndarray:
+    return numbers.round(_SCORE_DECIMALS) if numbers.dtype.kind == "f" else numbers
+
+
 def _array(column: Column, for_json: bool) -> pa.Array:
     if isinstance(column, np.ndarray):
-        return _numbers(column)
+        return _numbers(_rounded(column))
     if isinstance(column, Choices):
         return _array(column.values, for_json).take(_numbers(column.codes.astype(np.int32)))
     texts = Texts.of(column)

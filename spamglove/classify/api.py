@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from spamglove.corrections.layer import Judge
+from spamglove.corrections.overrides import CorrectedScorer
 from spamglove.corrections.senders import checked_key
 from spamglove.corrections.store import Correction, CorrectionStore
 from spamglove.errors import InputError
 from spamglove.files import StrPath
-from spamglove.scoring.scorer import Scorer, Verdicts, join_verdicts
+from spamglove.scoring.scorer import Scorer
+from spamglove.scoring.verdicts import Verdicts
 from spamglove.text.texts import Texts
 from spamglove.threads import ordered_map
 
@@ -30,7 +31,7 @@ class Corrections:
         self.scorer = model if isinstance(model, Scorer) else Scorer.load(model)
         self._store = CorrectionStore(path)
         self._writes = 0
-        self._cached: tuple[object, Judge] | None = None
+        self._cached: tuple[object, CorrectedScorer] | None = None
 
     def learn(self, texts: Iterable[str], label: str) -> int:
         """Correct these texts to `spam` or `ham`. Returns how many distinct texts there were."""
@@ -65,32 +66,30 @@ class Corrections:
         import pandas as pd
 
         texts = texts if isinstance(texts, pd.Series | list | str) else list(texts)
-        verdicts = self.verdicts(texts, senders)
-        return pd.DataFrame({"text": texts, **verdicts.columns(), "decided_by": verdicts.reasons})
+        return pd.DataFrame({"text": texts, **self.verdicts(texts, senders).columns()})
 
     def verdicts(self, texts: Iterable[str], senders: Sequence[str] | None = None) -> Verdicts:
         """Like `classify`, as arrays."""
-        batches, judge = Texts.of(texts).batches(), self.judge()
+        batches, corrected = Texts.of(texts).batches(), self.current()
         bounds = np.cumsum([0, *map(len, batches)])
         names = None if senders is None else list(map(str, senders))
         if names is not None and len(names) != bounds[-1]:
             raise InputError(
                 f"there are {bounds[-1]} texts and {len(names)} senders; give one each"
             )
-        parts = ordered_map(
-            lambda i: judge(batches[i], names and names[bounds[i] : bounds[i + 1]])[0],
-            list(range(len(batches))),
-        )
-        return join_verdicts(list(parts))
 
-    def judge(self) -> Judge:
+        def classify_batch(number: int) -> Verdicts:
+            own_senders = names[bounds[number] : bounds[number + 1]] if names else None
+            return corrected.score_batch(batches[number], own_senders).verdicts
+
+        return Verdicts.joined(list(ordered_map(classify_batch, list(range(len(batches))))))
+
+    def current(self) -> CorrectedScorer:
         """The corrections as they stand now, also after another process has changed them."""
         state = self._store.stamp(), self._writes
         if not self._cached or self._cached[0] != state:
-            self._cached = (
-                state,
-                Judge(self.scorer, self._store.corrections(), self._store.sender_rules()),
-            )
+            stored = self._store.corrections(), self._store.sender_rules()
+            self._cached = state, CorrectedScorer(self.scorer, *stored)
         return self._cached[1]
 
     def _written(self, count: int) -> int:

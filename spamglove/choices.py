@@ -1,0 +1,14 @@
+"""The values that options can take. It imports nothing, so that `--help` stays quick."""
+
+CLEANINGS = ("markers", "plain")
+FEATURES = ("hybrid", "glove")
+CLASSIFIERS = ("logistic", "linear-svm", "rbf-svm")
+WEIGHTINGS = ("mean", "tfidf")
+CUSTOM = "custom"  # as a source of vectors: trained on the messages themselves
+DEVICES = ("cpu", "cuda")
+
+INPUT_FORMATS = ("lines", "csv", "tsv", "json", "jsonl", "xml", "zip", "excel", "parquet")
+OUTPUT_FORMATS = ("table", "csv", "jsonl")
+VECTOR_FORMATS = ("glove", "word2vec", "binary")
+OUTCOMES = ("ham", "spam", "unsure")
+MAP_METHODS = ("pca", "tsne")

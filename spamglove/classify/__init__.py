@@ -1,0 +1,1 @@
+"""From sources to verdicts to records, for the command line, the server and Python."""

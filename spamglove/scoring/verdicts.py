@@ -1,0 +1,81 @@
+"""What a filter says of a batch of messages, and the fields that this gives each record."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Choices:
+    """A column of a few repeated strings: row `i` is `values[codes[i]]`."""
+
+    values: Sequence[str]
+    codes: np.ndarray
+
+    def tolist(self) -> list[str]:
+        """The string of each row."""
+        return [self.values[code] for code in self.codes.tolist()]
+
+
+@dataclass
+class Verdicts:
+    """One entry for each message.
+
+    Attributes
+    ----------
+    margins, scores : ndarray of float
+        The log-odds and the probability of spam.
+    spam, unsure : ndarray of bool
+        Whether the message is blocked, and whether a person should look at it.
+    decided_by : dict
+        The reason, by row, where something other than the model decided.
+    """
+
+    margins: np.ndarray
+    scores: np.ndarray
+    spam: np.ndarray
+    unsure: np.ndarray
+    decided_by: dict[int, str]
+
+    @classmethod
+    def joined(cls, parts: Sequence["Verdicts"]) -> "Verdicts":
+        """The verdicts of consecutive batches as one."""
+        if len(parts) == 1:
+            return parts[0]
+        decided_by: dict[int, str] = {}
+        start = 0
+        for part in parts:
+            decided_by |= {start + row: reason for row, reason in part.decided_by.items()}
+            start += len(part.spam)
+        return cls(
+            np.concatenate([part.margins for part in parts]),
+            np.concatenate([part.scores for part in parts]),
+            np.concatenate([part.spam for part in parts]),
+            np.concatenate([part.unsure for part in parts]),
+            decided_by,
+        )
+
+    def overrule(self, rows: np.ndarray, spam: bool | np.ndarray, reason: str) -> None:
+        """Give these rows a sure label. Their scores stay the model's."""
+        self.spam[rows], self.unsure[rows] = spam, False
+        self.decided_by.update(dict.fromkeys(rows.tolist(), reason))
+
+    def fields(self) -> dict[str, np.ndarray | Choices]:
+        """The verdicts as the columns of records. Every interface builds its records from these."""
+        reasons = ["", *set(self.decided_by.values())]
+        codes = np.zeros(len(self.spam), np.int32)
+        codes[list(self.decided_by)] = list(map(reasons.index, self.decided_by.values()))
+        return {
+            "label": Choices(("ham", "spam"), self.spam),
+            "score": self.scores,
+            "unsure": self.unsure,
+            "decided_by": Choices(reasons, codes),
+        }
+
+    def columns(self) -> dict[str, np.ndarray | list[str]]:
+        """The fields with their strings spelled out, as a DataFrame takes them."""
+        return {
+            name: column.tolist() if isinstance(column, Choices) else column
+            for name, column in self.fields().items()
+        }

@@ -1,5 +1,6 @@
 """Errors of the default filter and its peers."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,33 +10,31 @@ from sklearn.metrics import roc_auc_score
 from benchmarks import peers
 from benchmarks.harness import Inputs, table
 from spamglove import SpamFilter, cross_validate, read_messages, shipped_messages
-from spamglove.estimators.calibration import calibrate
-from spamglove.estimators.fitting import fit_pipeline
-from spamglove.estimators.ngrams import FAMILY_WEIGHTS
-from spamglove.estimators.recipe import build_pipeline
 from spamglove.evaluation.metrics import metrics
-from spamglove.evaluation.validation import split
-from spamglove.messages.folds import near_duplicate_groups
-from spamglove.scoring.scorer import probabilities
+from spamglove.evaluation.out_of_fold import out_of_fold, recipe_trial
+from spamglove.training.dataset import Dataset
+from spamglove.training.evidence import FAMILY_WEIGHTS
+from spamglove.training.recipe import Recipe
+from spamglove.training.splits import grouped_folds
 
 _SEEDS = range(5)
 
 
 def uci(inputs: Inputs) -> None:
     """Five-fold cross-validation on the UCI collection, on five splits."""
-    messages = read_messages(inputs.uci)
+    dataset = Dataset.of_table(read_messages(inputs.uci))
     rivals = {
-        "spamglove": SpamFilter(),
+        "spamglove": Recipe(),
         "Character TF-IDF SVM": peers.svm_scores,
         "fastText, character n-grams": partial(peers.fasttext_scores, inputs.scratch),
         "Word counts, naive Bayes": peers.naive_bayes_scores,
-        "spamglove, `--features glove --classifier rbf-svm`": SpamFilter(
+        "spamglove, `--features glove --classifier rbf-svm`": Recipe(
             features="glove", classifier="rbf-svm"
         ),
     }
 
     def row(name: str) -> list[str]:
-        runs = pd.DataFrame(metrics(_out_of_fold(rivals[name], messages, seed)) for seed in _SEEDS)
+        runs = pd.DataFrame(metrics(_out_of_fold(rivals[name], dataset, seed)) for seed in _SEEDS)
         means = [
             f"{runs[key].mean():.1f}" for key in ("false_positives", "false_negatives", "cost")
         ]
@@ -84,7 +83,7 @@ def modern(inputs: Inputs) -> None:
             (name, data): peer(training, sets["text"])
             for data, training in (("all", shipped), ("UCI", real))
         }
-    groups = near_duplicate_groups([*shipped["text"], *sets["text"]])
+    groups = Dataset.of_table(pd.concat([shipped, sets])).templates
     copies = np.isin(groups[len(shipped) :], groups[: len(shipped)])
     unsure = SpamFilter.load().classify(sets["text"])["unsure"]
     for source, part in sets.groupby("source", sort=False):
@@ -111,25 +110,16 @@ def modern(inputs: Inputs) -> None:
 def families(inputs: Inputs) -> None:
     """What each family of features adds: the filter without it, on the same folds."""
     messages = shipped_messages()
-    examples, fold_of = split(messages, 3, seed=0)
-    predicted = {family: np.zeros(len(messages), bool) for family in ("nothing", *FAMILY_WEIGHTS)}
-    for fold in range(3):
-        training, texts = examples[fold_of != fold], examples.texts[fold_of == fold]
-        embedding = SpamFilter().embedding(training.texts)
-        for family, verdicts in predicted.items():
-            pipeline = build_pipeline(embedding, "hybrid", "linear-svm", seed=0)
-            pipeline.set_params(
-                scale__family_weights={family: 0} if family in FAMILY_WEIGHTS else None
-            )
-            limits = calibrate(*fit_pipeline(pipeline, training, seed=0, hybrid=True))
-            verdicts[fold_of == fold] = (
-                probabilities(limits.margins(pipeline.decision_function(texts))) > limits.threshold
-            )
-    written, prices = messages["model_written"].to_numpy(), np.where(examples.spam, 1, 2)
-    costs = {family: prices * (verdicts != examples.spam) for family, verdicts in predicted.items()}
+    dataset, recipes = Dataset.of_table(messages), {"nothing": Recipe()}
+    recipes |= {family: Recipe(family_weights={family: 0}) for family in FAMILY_WEIGHTS}
+    results = out_of_fold(recipe_trial(recipes), dataset, grouped_folds(dataset, 3, seed=0))
+    written = messages["model_written"]
     table(
         ["Left out", "Cost on UCI", "Cost on model-written"],
-        ((f, c[~written].sum(), c[written].sum()) for f, c in costs.items()),
+        (
+            (f, metrics(r[~written])["cost"], metrics(r[written])["cost"])
+            for f, r in results.items()
+        ),
     )
 
 
@@ -139,10 +129,10 @@ def languages(inputs: Inputs) -> None:
     sizes = messages.loc[~messages["language"].isin(["", "en"]), "language"].value_counts()
 
     def row(language: str) -> tuple[object, ...]:
-        part = messages[messages["language"] == language].reset_index(drop=True)
+        part = Dataset.of_table(messages[messages["language"] == language])
         costs = (
             [metrics(_out_of_fold(rival, part, seed))["cost"] for seed in range(3)]
-            for rival in (SpamFilter(), peers.svm_scores)
+            for rival in (Recipe(), peers.svm_scores)
         )
         return language, len(part), *(f"{np.mean(values):.0f}" for values in costs)
 
@@ -152,18 +142,12 @@ def languages(inputs: Inputs) -> None:
     )
 
 
-def _out_of_fold(rival: SpamFilter | peers.Peer, messages: pd.DataFrame, seed: int) -> pd.DataFrame:
-    if isinstance(rival, SpamFilter):
-        return cross_validate(rival.set_params(seed=seed), messages).predictions
-    examples, fold_of = split(messages, 5, seed)
-    scores = np.empty(len(messages))
-    for fold in range(5):
-        scores[fold_of == fold] = rival(
-            messages[fold_of != fold], messages["text"][fold_of == fold]
-        )
-    return pd.DataFrame(
-        {"spam": examples.spam, "predicted": scores > 0, "score": scores, "unsure": False}
-    )
+def _out_of_fold(rival: Recipe | peers.Peer, dataset: Dataset, seed: int) -> pd.DataFrame:
+    if isinstance(rival, Recipe):
+        trial = recipe_trial({"": replace(rival, seed=seed)})
+    else:
+        trial = peers.peer_trial({"": rival})
+    return out_of_fold(trial, dataset, grouped_folds(dataset, 5, seed))[""]
 
 
 def _rates(spam: np.ndarray, scores: np.ndarray) -> list[str]:

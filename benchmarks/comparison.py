@@ -5,7 +5,8 @@ import json
 from benchmarks.harness import SPAMGLOVE, Inputs, Skipped, run, table
 from spamglove import GloVe, load_vectors, read_messages
 from spamglove.errors import MissingExtraError
-from spamglove.evaluation.validation import split
+from spamglove.training.dataset import Dataset
+from spamglove.training.splits import grouped_folds
 
 
 def comparison(inputs: Inputs) -> None:
@@ -54,8 +55,8 @@ def _lstm(inputs: Inputs) -> None:
         from spamglove import LanguageModel
     except MissingExtraError as error:
         raise Skipped(str(error)) from error
-    examples, fold_of = split(read_messages(inputs.uci), 5, seed=0)
-    training, held_out = examples.texts[fold_of > 0], examples.texts[fold_of == 0]
+    dataset = Dataset.of_table(read_messages(inputs.uci))
+    training, held_out = (dataset.texts[rows] for rows in grouped_folds(dataset, 5, seed=0)[0])
     custom = GloVe().fit(training).vectors_
     models = {
         "Random": LanguageModel(custom, random_start=True),

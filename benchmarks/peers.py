@@ -2,7 +2,9 @@
 
 import shutil
 import subprocess
-from collections.abc import Callable, Iterable
+import tempfile
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +15,27 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.svm import LinearSVC
 
 from benchmarks.harness import Skipped
+from spamglove.evaluation.out_of_fold import Trial
+from spamglove.training.dataset import Dataset
 
 # Takes training messages and texts to score; gives a score that is positive for spam.
 Peer = Callable[[pd.DataFrame, pd.Series], np.ndarray]
+
+
+def peer_trial(peers: Mapping[str, Peer]) -> Trial[str]:
+    """The trial that runs each peer."""
+    return partial(_try_peers, peers)
+
+
+def _try_peers(
+    peers: Mapping[str, Peer], training: Dataset, texts: np.ndarray
+) -> dict[str, pd.DataFrame]:
+    table = pd.DataFrame({"text": training.texts, "label": np.where(training.spam, "spam", "ham")})
+    scores = {name: peer(table, pd.Series(texts)) for name, peer in peers.items()}
+    return {
+        name: pd.DataFrame({"score": values, "predicted": values > 0, "unsure": False})
+        for name, values in scores.items()
+    }
 
 
 def character_svm() -> Pipeline:
@@ -55,6 +75,7 @@ def train_fasttext(training: pd.DataFrame, scratch: Path, *options: str) -> Path
 def fasttext_scores(scratch: Path, training: pd.DataFrame, texts: pd.Series) -> np.ndarray:
     """fastText with character n-grams, on lower-case text."""
     options = "-minn 2 -maxn 5 -epoch 25 -lr 0.5 -dim 20".split()
+    scratch = Path(tempfile.mkdtemp(dir=scratch))  # folds run side by side
     model = train_fasttext(training.assign(text=training["text"].str.lower()), scratch, *options)
     command = ["fasttext", "predict-prob", model, "-"]
     answers = subprocess.run(

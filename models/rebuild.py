@@ -2,15 +2,18 @@
 
 from pathlib import Path
 
-from spamglove import SpamFilter, shipped_messages
-from spamglove.evaluation.validation import as_examples
+from spamglove import shipped_messages
+from spamglove.model.model import Model
+from spamglove.model.storage.archive import save_model
+from spamglove.training.dataset import Dataset
+from spamglove.training.recipe import Recipe
+from spamglove.training.train import train
 
 
-def build() -> SpamFilter:
+def build() -> Model:
     """The default recipe on every shipped message, as `spamglove train` fits it."""
-    messages = shipped_messages()
-    return SpamFilter().fit(messages["text"], messages["label"], as_examples(messages).groups)
+    return train(Dataset.of_table(shipped_messages()), Recipe())
 
 
 if __name__ == "__main__":
-    build().save(Path(__file__).with_name("default.npz"))
+    save_model(build(), Path(__file__).with_name("default.npz"))

@@ -1,6 +1,7 @@
 """The errors that users are meant to read."""
 
 import importlib
+from collections.abc import Sequence
 from types import ModuleType
 
 
@@ -10,6 +11,12 @@ class InputError(ValueError):
 
 class MissingExtraError(ImportError):
     """An optional dependency is not installed."""
+
+
+def check_choice(name: str, value: object, choices: Sequence[str]) -> None:
+    """Refuse a setting that is none of its choices."""
+    if value not in choices:
+        raise InputError(f"{name} is {value!r}; choose one of {', '.join(choices)}")
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

@@ -1,31 +1,35 @@
-"""The one way that kernels are compiled.
+"""The one way that kernels are compiled."""
 
-Numba's cache only notices changes to a kernel's own file, so a kernel and what it calls share one.
-"""
-
+import hashlib
 import logging
+import re
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numba
 from numba.core import event
 
+_PACKAGES = Path(__file__).parent.parent
+# A test holds the package to this form for its own imports.
+_OWN_IMPORT = re.compile(rb"^from (spamglove[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
 
 class _FirstCompilation(event.Listener):
-    """Explains the one slow run."""
+    """Tells the user, once, why this run is slow."""
 
     told = False
 
-    def on_start(self, compiling: Any) -> None:
-        if not self.told and compiling.data["dispatcher"].py_func.__module__.startswith(
-            "spamglove"
-        ):
+    def on_start(self, compiling: event.Event) -> None:
+        module = compiling.data["dispatcher"].py_func.__module__
+        if not self.told and module.startswith("spamglove"):
             self.told = True
             logging.getLogger("spamglove").info(
                 "Compiling for this machine; later runs start at once."
             )
 
-    def on_end(self, compiling: Any) -> None:
+    def on_end(self, compiling: event.Event) -> None:
         pass
 
 
@@ -33,7 +37,10 @@ event.register("numba:compile", _FirstCompilation())
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compile a function that Python calls."""
+    """Compile a function that Python calls, and cache the result on disk."""
+    # Numba only notices changes to a kernel's own file, yet it compiles in the helpers and
+    # constants of others. It names the cache after the function, so that name covers them all.
+    function.__qualname__ += f"_{_sources_digest(function.__module__)}"
     # nogil kernels on ordinary threads survive a fork, which Numba's own thread pools do not.
     try:
         return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
@@ -43,6 +50,20 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def helper(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call. It cannot allocate, so it counts no references."""
-    return numba.extending.register_jitable(_nrt=False, forceinline=True, error_model="numpy")(
-        function
-    )
+    options = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+    return numba.extending.register_jitable(**options)(function)
+
+
+@cache
+def _sources_digest(module: str) -> str:
+    """A hash of a module's source and, in turn, of all that it imports from this package."""
+    path = _PACKAGES / f"{module.replace('.', '/')}.py"
+    if not path.is_file():  # a package, or a name inside a module
+        return ""
+    source = path.read_bytes()
+    digest = hashlib.sha256(source)
+    for parent, names in _OWN_IMPORT.findall(source):
+        children = (parent + b"." + name for name in re.findall(rb"\w+", names))
+        for imported in (parent, *children):
+            digest.update(_sources_digest(imported.decode()).encode())
+    return digest.hexdigest()[:10]

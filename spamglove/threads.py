@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -40,14 +40,14 @@ def ordered_map(
 
 
 def pipeline(
-    items: Iterable[Item], function: Callable[[Item], Result], consume: Callable[[Result], Any]
+    items: Iterable[Item], function: Callable[[Item], Result], consume: Callable[[Result], object]
 ) -> None:
     """Consume each result in order as soon as it is ready, even while the next item is awaited."""
     threads = min(available_threads(), _MOST_BUSY_THREADS)
-    pending: deque[Future[Any]] = deque()
+    pending: deque[Future[None]] = deque()
     with ThreadPoolExecutor(threads) as workers, ThreadPoolExecutor(1) as consumer:
 
-        def finish(result: Future[Result], before: Future[Any] | None) -> None:
+        def finish(result: Future[Result], before: Future[None] | None) -> None:
             if before:
                 before.result()  # nothing is consumed after a failure
             consume(result.result())

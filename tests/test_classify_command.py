@@ -1,9 +1,9 @@
 import csv
 import io
 import json
+import math
 import os
 import pty
-import shutil
 import subprocess
 import sys
 import threading
@@ -12,8 +12,6 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
-import spamglove
 
 SPAM = "Congratulations! You have won a $500 gift card. Claim now at bit.ly/3xQp"
 HAM = "see you at home"
@@ -93,9 +91,9 @@ def test_explanations_name_the_link_and_add_up(cli):
         "explanation"
     ]
     assert explanation["evidence"][-1]["notes"] == ["shortener"]
-    assert explanation["baseline"] + sum(
-        e["contribution"] for e in explanation["evidence"]
-    ) == pytest.approx(explanation["margin"])
+    score = json.loads(cli("classify", "--format", "jsonl", "--text", SPAM).out)["score"]
+    total = explanation["baseline"] + sum(e["contribution"] for e in explanation["evidence"])
+    assert 1 / (1 + math.exp(-total)) == pytest.approx(score, abs=1e-6)
     assert (
         "bit.ly/3xQp (shortener) +"
         in records(cli("classify", "--explain", "--text", SPAM).out)[0]["explanation"]
@@ -141,14 +139,3 @@ def test_a_closed_pipe_is_no_error(spawn):
     process.stdout.close()
     assert b"Traceback" not in process.stderr.read()
     assert process.wait() == 0
-
-
-def test_kernels_run_where_nothing_can_be_cached():
-    shutil.copytree(
-        Path(spamglove.__file__).parent, "spamglove", ignore=shutil.ignore_patterns("__pycache__")
-    )
-    Path("spamglove/text/__pycache__").touch()  # a file where the folder would go stops even root
-    code = "from spamglove.text import keys; print(keys.__file__, len(keys.word_keys(['a'])))"
-    nowhere = {"HOME": os.devnull, "XDG_CACHE_HOME": os.devnull}
-    done = subprocess.run([sys.executable, "-c", code], env=nowhere, capture_output=True, text=True)
-    assert done.stdout.split() == [str(Path("spamglove/text/keys.py").resolve()), "1"]

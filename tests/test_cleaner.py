@@ -1,15 +1,18 @@
 import unicodedata
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from spamglove import clean
-from spamglove.text import links
+from spamglove.model import reputation
+from spamglove.text import hosts
 from spamglove.text.cleaner import Cleaner
 from spamglove.text.keys import KeyIndex, word_keys
+from spamglove.text.links import HOST, PATH
 from spamglove.text.texts import Texts
-from spamglove.text.tokens import DISGUISED
+from spamglove.text.tokens import DISGUISED, Tokens
 
 PIECES = [
     *"<>&;#./:@-+()'$ \n\0é\u0301\u200bае你𝐟½İ",
@@ -126,29 +129,33 @@ def test_decomposed_accents_equal_composed_ones():
 @pytest.mark.parametrize(
     ("text", "present", "absent"),
     [
-        ("bit.ly/x", links.SHORTENER, links.UNUSUAL_SUFFIX),
-        ("pay.example.top", links.UNUSUAL_SUFFIX | links.SUBDOMAIN, 0),
-        ("shop.co.uk", 0, links.SUBDOMAIN | links.UNUSUAL_SUFFIX),
-        ("192.0.2.1/login", links.IP_ADDRESS, 0),
-        ("http://paypal.com@192.0.2.1/", links.IP_ADDRESS, links.WELL_KNOWN),
-        ("xn--pypal-4ve.com", links.PUNYCODE, 0),
-        ("pаypal.com", links.PUNYCODE | links.BORROWED_BRAND, links.WELL_KNOWN),
-        ("usps.com-pay.top/a", links.BORROWED_BRAND, links.WELL_KNOWN),
-        ("paypal.com.example.com", links.BORROWED_BRAND, links.WELL_KNOWN),
-        ("https://tools.usps.com/go", links.WELL_KNOWN | links.HTTPS, links.BORROWED_BRAND),
-        ("purchase.com", 0, links.BORROWED_BRAND | links.WELL_KNOWN),
-        ("anyone.web.app", links.SHARED_HOST, 0),
-        ("Joe's Pizza: joespizza.com", links.NAMED_IN_TEXT, 0),
+        ("bit.ly/x", reputation.SHORTENER, reputation.UNUSUAL_SUFFIX),
+        ("pay.example.top", reputation.UNUSUAL_SUFFIX | hosts.SUBDOMAIN, 0),
+        ("shop.co.uk", 0, hosts.SUBDOMAIN | reputation.UNUSUAL_SUFFIX),
+        ("192.0.2.1/login", hosts.IP_ADDRESS, 0),
+        ("http://paypal.com@192.0.2.1/", hosts.IP_ADDRESS, reputation.WELL_KNOWN),
+        ("xn--pypal-4ve.com", hosts.PUNYCODE, 0),
+        ("pаypal.com", hosts.PUNYCODE | reputation.BORROWED_BRAND, reputation.WELL_KNOWN),
+        ("usps.com-pay.top/a", reputation.BORROWED_BRAND, reputation.WELL_KNOWN),
+        ("paypal.com.example.com", reputation.BORROWED_BRAND, reputation.WELL_KNOWN),
+        (
+            "https://tools.usps.com/go",
+            reputation.WELL_KNOWN | hosts.HTTPS,
+            reputation.BORROWED_BRAND,
+        ),
+        ("purchase.com", 0, reputation.BORROWED_BRAND | reputation.WELL_KNOWN),
+        ("anyone.web.app", reputation.SHARED_HOST, 0),
+        ("Joe's Pizza: joespizza.com", reputation.NAMED_IN_TEXT, 0),
     ],
 )
 def test_link_structure(text, present, absent):
-    (flags,) = tokens_of(text).links[:, links.FLAGS]
+    (flags,) = reputation.installed_reputation().link_flags(tokens_of(text))
     assert flags & (present | absent) == present
 
 
 def test_spans_point_into_the_original_bytes():
     text = "É &pound;5 F R E E <i>x</i>".encode()
-    assert [text[a:b].decode() for a, b in tokens_of(text.decode()).spans] == [
+    assert [text[a:b].decode() for a, b in tokens_of(text.decode()).byte_spans] == [
         "É",
         "&pound;5",
         "F R E E",
@@ -163,7 +170,7 @@ def test_a_message_does_not_depend_on_its_batch(batch):
 
 @given(texts)
 def test_spans_are_ordered_and_inside_the_text(text):
-    edges = tokens_of(text).spans.ravel().tolist()
+    edges = tokens_of(text).byte_spans.ravel().tolist()
     assert edges == sorted(edges)
     assert all(0 <= edge <= len(text.encode()) for edge in edges)
 
@@ -175,3 +182,16 @@ def test_long_repetitive_input_is_cleaned_whole(unit):
     # Two million characters: a quadratic pattern would never finish.
     text = unit * (2_000_000 // len(unit)) + " the end"
     assert clean(text)[-2:] == ["the", "end"]
+
+
+@given(st.lists(texts, min_size=1, max_size=6), st.data())
+def test_selected_tokens_equal_those_of_the_selected_texts(batch, data):
+    rows = data.draw(st.lists(st.integers(0, len(batch) - 1), max_size=6))
+    joined = Tokens.joined([tokens_of(text) for text in batch])
+    selected = joined.select(np.array(rows, np.int64))
+    expected = Cleaner()(Texts.of([batch[row] for row in rows]))
+
+    def link_hosts(tokens):
+        return [tokens.chars[start:end].tolist() for start, end in tokens.links[:, [HOST, PATH]]]
+
+    assert selected.words() == expected.words() and link_hosts(selected) == link_hosts(expected)

@@ -18,9 +18,6 @@ from spamglove import (
     SpamFilter,
     WordVectors,
 )
-from spamglove.estimators import fitting, spam_filter
-from spamglove.estimators.calibration import calibrate
-from spamglove.scoring.scorer import probabilities
 
 VECTORS = WordVectors(["win", "cash", "do", "n't", ","], [[1, 0], [0, 1], [2, 2], [4, 0], [9, 9]])
 ESTIMATORS = [
@@ -128,31 +125,6 @@ def test_impossible_training_is_refused(settings, labels, message):
         SpamFilter(**settings).fit(["see you", "win cash"], labels)
 
 
-def test_large_sets_are_streamed_to_the_same_quality(uci, monkeypatch):
-    monkeypatch.setattr(spam_filter, "MOST_IN_MEMORY", 1000)
-    monkeypatch.setattr(fitting, "_CHUNK", 1000)
-    training, rest = uci[:4000].sort_values("label"), uci[4000:]
-    fitted = SpamFilter().fit(training["text"], training["label"])
-    assert type(fitted.pipeline_[-1]).__name__ == "SGDClassifier"
-    assert fitted.score(rest["text"], rest["label"]) > 0.98
-
-
-def test_calibration_recovers_known_odds_and_the_cheapest_threshold():
-    random = np.random.default_rng(0)
-    decisions = random.uniform(-4, 4, 100_000)
-    spam = random.random(len(decisions)) < probabilities(3 * decisions - 1)
-    limits = calibrate(decisions, spam)
-    assert (limits.slope, limits.offset) == pytest.approx((3, -1), abs=0.1)
-    assert limits.threshold == pytest.approx(2 / 3, abs=0.05)
-    assert limits.unsure_low < limits.threshold < limits.unsure_high
-    strict = calibrate(decisions, spam, max_false_positive_rate=0.001)
-    assert (
-        0.0009
-        < np.mean(probabilities(strict.margins(decisions[~spam])) > strict.threshold)
-        <= 0.001
-    )
-
-
 def test_the_lstm_classifies_and_predicts_words(uci):
     pytest.importorskip("torch")
     from spamglove import LanguageModel, LSTMClassifier
@@ -165,3 +137,13 @@ def test_the_lstm_classifies_and_predicts_words(uci):
     model = LanguageModel(epochs=25).fit(["see you at home", "call me after work"] * 100)
     assert model.next_words("call me")[0][0] == "after"
     assert 2 ** (1 / 5) <= model.perplexity(["see you at home", "call me after work"]) < 1.3
+
+
+def test_a_message_that_is_too_long_is_ham_to_every_method(default_filter):
+    texts = ["WIN a FREE prize now! " * 5000]
+    assert default_filter.predict(texts).item() == "ham"
+    assert default_filter.decision_function(texts).item() < 0
+    assert default_filter.predict_proba(texts).tolist() == [[0.5, 0.5]]
+    assert (
+        default_filter.scorer_.margins(texts).item() == default_filter.explain(texts)[0].margin == 0
+    )

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from spamglove.models.rebuild import build
 
+from spamglove import Scorer
 from spamglove.text.cleaner import Cleaner
 from spamglove.text.texts import Texts
 from spamglove.text.tokens import PHONE
@@ -14,13 +15,13 @@ ROOT = Path(__file__).parent.parent
 
 
 def test_the_model_matches_the_shipped_data_and_code(default_filter, shipped):
-    rebuilt = build()
-    assert np.array_equal(rebuilt.scorer_.model.seen, default_filter.scorer_.model.seen), (
+    rebuilt, stored = Scorer(build()), default_filter.scorer_
+    assert np.array_equal(rebuilt.model.seen.fingerprints, stored.model.seen.fingerprints), (
         "run: make model"
     )
     # Another processor, or a newer suffix list, moves scores a little.
     texts = [text[: len(text) // 2] for text in shipped["text"]]
-    gaps = np.abs(rebuilt.predict_proba(texts) - default_filter.predict_proba(texts))
+    gaps = np.abs(rebuilt.classify(texts).scores - stored.classify(texts).scores)
     assert gaps.mean() < 0.003, "run: make model"
     assert (ROOT / "models" / "default.npz").stat().st_size <= 5_000_000
 
@@ -47,7 +48,7 @@ def test_written_spam_names_no_real_phone_number(shipped):
     # Tracking and reference numbers look the same, so the words before a number decide.
     numbers = [
         re.sub(r"\D", "", chars[start:end])
-        for start, end in tokens.places[tokens.kinds == PHONE]
+        for start, end in tokens.char_spans[tokens.kinds == PHONE]
         if re.search(r"\+|call|ring|dial|text|whatsapp|contact", chars[start - 25 : start + 1])
     ]
     assert len(numbers) > 300

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from spamglove import Corrections, Scorer, load_vectors
+from spamglove import Corrections, Scorer, SpamFilter, load_vectors
 
 STORED = Path(__file__).parent / "stored"
 RECORDED = json.loads(gzip.decompress((STORED / "model-1-verdicts.json.gz").read_bytes()))
@@ -21,6 +21,12 @@ def test_format_1_models_give_the_margins_and_verdicts_they_gave(name):
     verdicts = scorer.classify(RECORDED["texts"])
     assert verdicts.spam.tolist() == expected["spam"]
     assert verdicts.unsure.tolist() == expected["unsure"]
+
+
+def test_a_format_1_model_can_be_saved_again():
+    SpamFilter.load(STORED / "model-1-shipped.npz").save("m.npz")
+    margins = Scorer.load("m.npz").margins(RECORDED["texts"])
+    np.testing.assert_allclose(margins, RECORDED["model-1-shipped.npz"]["margins"], atol=1e-5)
 
 
 def test_corrections_open_whole():

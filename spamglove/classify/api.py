@@ -1,7 +1,8 @@
 """Corrections from Python."""
 
+import os
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,25 +11,47 @@ from spamglove.corrections.senders import checked_key
 from spamglove.corrections.store import Correction, CorrectionStore
 from spamglove.errors import InputError
 from spamglove.files import StrPath
-from spamglove.scoring.scorer import Scorer
-from spamglove.scoring.verdicts import Verdicts
+from spamglove.model.scorer import Scorer
+from spamglove.model.verdicts import Verdicts
 from spamglove.text.texts import Texts
 from spamglove.threads import ordered_map
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from spamglove.estimators.spam_filter import SpamFilter
+
 
 class Corrections:
     """A model together with the user's corrections and sender rules, which live apart from it.
 
-    `model` is a model file, a fitted `SpamFilter` or a `Scorer`; by default, the shipped model.
-    `path` is the SQLite file; by default, the one that the command line uses.
+    Parameters
+    ----------
+    model : path, fitted SpamFilter or Scorer, default=None
+        By default, the shipped model.
+    path : path, default=None
+        The SQLite file. By default, the one that the command line uses.
+
+    Attributes
+    ----------
+    scorer : Scorer
+        The model, without the corrections.
+
+    Examples
+    --------
+    >>> corrections = Corrections(path="mine.sqlite")
+    >>> corrections.learn(["Lunch at 12?"], "spam")
+    1
+    >>> corrections.classify(["Lunch at 12?"]).loc[0, ["label", "decided_by"]].tolist()
+    ['spam', 'correction']
     """
 
-    def __init__(self, model: Any = None, path: StrPath | None = None) -> None:
-        model = getattr(model, "scorer_", model)
-        self.scorer = model if isinstance(model, Scorer) else Scorer.load(model)
+    def __init__(
+        self, model: "StrPath | SpamFilter | Scorer | None" = None, path: StrPath | None = None
+    ) -> None:
+        if model is None or isinstance(model, str | os.PathLike):
+            model = Scorer.load(model)
+        self.scorer = model if isinstance(model, Scorer) else model.scorer_
         self._store = CorrectionStore(path)
         self._writes = 0
         self._cached: tuple[object, CorrectedScorer] | None = None

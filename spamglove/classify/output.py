@@ -15,7 +15,7 @@ import pyarrow.csv
 from spamglove.errors import InputError
 from spamglove.files import DECOMPRESSORS
 from spamglove.messages.formats import BY_SUFFIX
-from spamglove.scoring.verdicts import Choices
+from spamglove.model.verdicts import Choices
 from spamglove.text.texts import Texts
 
 

@@ -14,8 +14,8 @@ from spamglove.corrections.overrides import CorrectedScorer
 from spamglove.errors import InputError
 from spamglove.messages.limits import LONGEST_MESSAGE
 from spamglove.messages.read import Batch
-from spamglove.scoring.explain import Explanation, explain
-from spamglove.scoring.verdicts import Choices
+from spamglove.model.explain import Explanation, explain
+from spamglove.model.verdicts import Choices
 
 _LEADING_NAMES = ("source", "row", "text", "label", "score", "unsure", "decided_by")
 _RESERVED_NAMES = (*_LEADING_NAMES, "explanation", "sender", "date")
@@ -81,7 +81,9 @@ def render(corrected: CorrectedScorer, layout: Layout, batch: Batch) -> Rendered
         **verdicts.fields(),
     }
     if layout.explain:
-        columns["explanation"] = _explanations(explain(corrected.scorer, scored), layout.format)
+        columns["explanation"] = _explanations(
+            explain(corrected.scorer.model, scored), layout.format
+        )
     columns |= input_columns(batch, layout.keep_columns)
     keep = outcomes == OUTCOMES.index(layout.only) if layout.only else None
     if layout.format == "table":

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
-from typing import Any
 
 from spamglove.choices import OUTCOMES
 from spamglove.classify.records import Layout, Rendered, input_columns, render
@@ -25,7 +24,7 @@ def classify_sources(
     options: ReadOptions,
     corrected: CorrectedScorer,
     layout: Layout,
-    write: Callable[[bytes], Any],
+    write: Callable[[bytes], object],
     notes: Counter[str],
     progress: Progress,
     scheduler: str | None = None,

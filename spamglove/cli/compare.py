@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from spamglove.choices import CUSTOM
 from spamglove.cli import options
 from spamglove.cli.console import print_json, print_table, progress_bars, say
 
@@ -106,7 +107,7 @@ def _default_vectors() -> list[str]:
             "Note: to compare with pretrained vectors, first run: "
             f"spamglove vectors download {NAMES[0]}"
         )
-    return ["custom", *found]
+    return [CUSTOM, *found]
 
 
 def _nested(rows: "pd.DataFrame") -> list[dict[str, Any]]:

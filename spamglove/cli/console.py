@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING
 
 from spamglove.files import atomic_write
 from spamglove.messages.terminal import printable
@@ -26,7 +26,7 @@ def say_notes(notes: Counter[str]) -> None:
         say(f"Note: {note}: {count:,}")
 
 
-def print_json(result: Any) -> None:
+def print_json(result: object) -> None:
     """One JSON object."""
     print(json.dumps(result, indent=2, allow_nan=False))
 
@@ -47,7 +47,7 @@ def print_table(table: "pd.DataFrame", labels: int = 1) -> None:
 
 
 @contextmanager
-def writing(output: str | None, mode: int = 0o666) -> Iterator[Callable[[bytes], Any]]:
+def writing(output: str | None, mode: int = 0o666) -> Iterator[Callable[[bytes], object]]:
     """A function that writes to the file, atomically, or at once to standard output."""
     if output and output != "-":
         with atomic_write(output, mode) as stream:
@@ -82,7 +82,7 @@ def progress_bars(log: bool = False) -> Iterator[Progress]:
         progress.TimeElapsedColumn(),
         "{task.fields[note]}",
     )
-    tasks: dict[str, Any] = {}
+    tasks: dict[str, progress.TaskID] = {}
     with progress.Progress(
         *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
     ) as bars:

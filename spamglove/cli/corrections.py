@@ -52,10 +52,8 @@ def forget(files: Sequence[str], texts: Sequence[str], **reading: Any) -> None:
       spamglove forget --text "Your table at Luigi's is ready: luigis.top/t/12"
     """
     count = _store().forget(_texts(files, texts, reading))
-    say(
-        f"Forgotten: {count:,}"
-        + " (give a text exactly as `spamglove corrections list` shows it)" * (not count)
-    )
+    hint = "" if count else " (give a text exactly as `spamglove corrections list` shows it)"
+    say(f"Forgotten: {count:,}{hint}")
 
 
 @click.group()

@@ -26,7 +26,7 @@ def evaluate(
       spamglove evaluate labelled.csv --model mine.npz
     """
     from spamglove.evaluation import validation
-    from spamglove.scoring.scorer import Scorer
+    from spamglove.model.scorer import Scorer
 
     scorer, messages = Scorer.load(model), options.labelled_messages(files, False, reading)
     result = validation.evaluate(scorer, messages, include_seen=include_seen)

@@ -5,16 +5,17 @@ import shlex
 import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from spamglove.choices import INPUT_FORMATS
 from spamglove.files import check_output
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_INPUT_FORMATS = ("lines", "csv", "tsv", "json", "jsonl", "xml", "zip", "excel", "parquet")
+Command = TypeVar("Command", bound=Callable[..., object])
 
 model_option = click.option(
     "--model", metavar="FILE", help="A model from `train`.  [default: the shipped model]"
@@ -32,10 +33,10 @@ scheduler_option = click.option(
 )
 
 
-def combined(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+def combined(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     """Several options as one decorator."""
 
-    def decorate(command: Any) -> Any:
+    def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
         return command
@@ -46,7 +47,7 @@ def combined(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
 # Their names are the fields of ReadOptions.
 reader_options = combined(
     click.option(
-        "--input-format", "format", type=click.Choice(_INPUT_FORMATS), help="Override the suffix."
+        "--input-format", "format", type=click.Choice(INPUT_FORMATS), help="Override the suffix."
     ),
     click.option(
         "--encoding", metavar="NAME", help="For text that is not UTF-8, UTF-16 or cp1252."

@@ -13,6 +13,8 @@ def print_summary(summary: dict[str, Any], title: str) -> None:
     if written := summary.get("model_written"):
         print(f" (and, counted apart, {written['messages']:,} model-written ones marked *)", end="")
     print(":\n")
+    if repeats := summary["repeats"]:
+        print(f"Left out of these figures: {repeats:,} more copies of the commonest templates.\n")
     print_table(tables.headline(summary["metrics"]), labels=0)
     print_table(tables.confusion(summary["metrics"]))
     for name in ("file", "kind"):

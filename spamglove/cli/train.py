@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from spamglove.choices import CLASSIFIERS, CLEANINGS, CUSTOM, FEATURES, WEIGHTINGS
 from spamglove.cli import options
 from spamglove.cli.console import print_json, progress_bars, say
 from spamglove.cli.results import print_summary
@@ -21,22 +22,20 @@ from spamglove.files import check_output
 @click.option("--with-shipped", is_flag=True, help="Add the shipped messages to the files.")
 @click.option(
     "--features",
-    type=click.Choice(["hybrid", "glove"]),
+    type=click.Choice(FEATURES),
     default="hybrid",
     help="Mean vectors beside n-grams and link structure, or alone.",
 )
-@click.option(
-    "--classifier", type=click.Choice(["logistic", "linear-svm", "rbf-svm"]), default="linear-svm"
-)
+@click.option("--classifier", type=click.Choice(CLASSIFIERS), default="linear-svm")
 @click.option(
     "--cleaning",
-    type=click.Choice(["markers", "plain"]),
+    type=click.Choice(CLEANINGS),
     default="markers",
     help="Leave a marker for each link and number, or nothing.",
 )
 @click.option(
     "--weighting",
-    type=click.Choice(["mean", "tfidf"]),
+    type=click.Choice(WEIGHTINGS),
     default="mean",
     help="How word vectors are averaged.",
 )
@@ -69,13 +68,13 @@ def train(
       spamglove train
       spamglove train mine.csv --with-shipped -o mine.npz
     """
-    from spamglove.estimators.spam_filter import CUSTOM, SpamFilter
+    from spamglove.estimators.spam_filter import SpamFilter
     from spamglove.evaluation.validation import cross_validate
-    from spamglove.scoring.model import shipped_model_path
+    from spamglove.model.storage.archive import shipped_model_path
 
     recipe = {name: settings.pop(name) for name in SpamFilter().get_params() if name in settings}
     spam_filter = SpamFilter(list(vectors) or CUSTOM, **recipe)
-    spam_filter.check_settings(0)
+    spam_filter.recipe()  # refuses bad settings before any file is read
     if output and Path(output).resolve() == shipped_model_path().resolve():
         raise InputError(f"{output} is the shipped model; choose another name, or run: make model")
     options.check_outputs([output, report], files, [*vectors, recipe["corpus"]])
@@ -87,7 +86,7 @@ def train(
     assert result.model is not None
     output = output or _new_model_path()
     result.model.save(output)
-    limits = result.model.scorer_.model.calibration
+    limits = result.model.scorer_.model.policy.cutoffs
     if as_json:
         print_json(result.summary | {"model": output, "threshold": limits.threshold})
     else:

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
+from spamglove.choices import MAP_METHODS, VECTOR_FORMATS
 from spamglove.cli import options
 from spamglove.cli.console import print_json, print_table, say
 from spamglove.cli.vectors_train import train
@@ -65,7 +66,7 @@ def download(name: str) -> None:
 @click.option("-o", "--output", "named_output", metavar="OUT", help="The same as OUTPUT.")
 @click.option(
     "--format",
-    type=click.Choice(["glove", "word2vec", "binary"]),
+    type=click.Choice(VECTOR_FORMATS),
     help="[default: word2vec for .vec, binary for .bin, else glove]",
 )
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Keep only the first N words.")
@@ -200,7 +201,7 @@ def evaluate(
     metavar="A-B[-C]",
     help="Join these words with a line. May be repeated.",
 )
-@click.option("--method", type=click.Choice(["pca", "tsne"]), default="pca")
+@click.option("--method", type=click.Choice(MAP_METHODS), default="pca")
 @click.option("-o", "--output", required=True, metavar="OUT", help="A .png, .svg or .pdf file.")
 def plot(
     words: Sequence[str],
@@ -238,6 +239,6 @@ def _load(source: str | None, limit: int | None = None) -> "WordVectors":
     return load_vectors(source or downloads.NAMES[0], limit=limit)
 
 
-def _print_words(found: list[tuple[str, Any]]) -> None:
+def _print_words(found: list[tuple[str, float]]) -> None:
     for word, cosine in found:
         print(f"{printable(word):<20} {cosine:.3f}")

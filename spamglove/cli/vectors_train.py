@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from spamglove.choices import CLEANINGS, DEVICES
 from spamglove.cli import options
 from spamglove.cli.console import progress_bars, say
 from spamglove.files import check_output
@@ -31,12 +32,12 @@ from spamglove.threads import available_threads
 @click.option("--epochs", default=Settings.epochs, help="Passes over the counts, in all.")
 @click.option("--learning-rate", default=Settings.learning_rate, help="AdaGrad's first step.")
 @options.seed_option
-@click.option("--cleaning", type=click.Choice(["markers", "plain"]), default="markers")
+@click.option("--cleaning", type=click.Choice(CLEANINGS), default="markers")
 @click.option("--init", metavar="NAME|PATH", help="Start from these vectors, to adapt them.")
 @click.option("--resume", is_flag=True, help="Continue from OUT.checkpoint.")
 @click.option("--threads", type=int, help="[default: every core]")
 @click.option("--memory", default="2GB", metavar="SIZE", help="The most that the process may use.")
-@click.option("--device", type=click.Choice(["cpu", "cuda"]), default="cpu")
+@click.option("--device", type=click.Choice(DEVICES), default="cpu")
 def train(
     corpus: str,
     output: str,

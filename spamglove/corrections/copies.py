@@ -73,5 +73,5 @@ class CopyIndex:
 
 
 def _byte_keys(texts: Texts) -> np.ndarray:
-    places = np.column_stack([texts.offsets[:-1], texts.offsets[1:]])
-    return span_keys(np.frombuffer(texts.data, np.uint8), places)
+    char_spans = np.column_stack([texts.offsets[:-1], texts.offsets[1:]])
+    return span_keys(np.frombuffer(texts.data, np.uint8), char_spans)

@@ -1,14 +1,14 @@
 """Lay corrections and sender rules over a model's verdicts. The scores stay the model's."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from spamglove.corrections.copies import CopyIndex
 from spamglove.corrections.senders import SenderRules
 from spamglove.corrections.store import Correction
-from spamglove.scoring.scorer import Scored, Scorer
-from spamglove.text.cleaner import Cleaner
+from spamglove.model.scorer import Scored, Scorer
 from spamglove.text.texts import Texts
 
 _NO_ROWS = np.zeros(0, np.int64)
@@ -26,18 +26,19 @@ class CorrectedScorer:
     ) -> None:
         self.scorer, self._senders = scorer, SenderRules(rules)
         # Copies are told by their links and numbers, which plain cleaning drops.
-        self._cleaner = scorer.cleaner if scorer.model.cleaning == "markers" else Cleaner()
+        self._cleaner = replace(scorer.model.encoder.cleaner, cleaning="markers")
         self._copies = CopyIndex(corrections, self._cleaner) if corrections else None
 
     def score_batch(self, texts: Texts, senders: Sequence[str] | None = None) -> Scored:
         """The model's result on one batch, with its verdicts overruled where a rule applies."""
         scored = self.scorer.score_batch(texts)
-        texts, tokens, verdicts = scored
+        texts, features, verdicts = scored
         allowed, blocked = self._ruled_rows(senders)
         # From the weakest to the strongest, each overwriting the last.
         if self._copies:
-            marked = tokens if self._cleaner is self.scorer.cleaner else self._cleaner(texts)
-            rows, found = self._copies.near(texts, marked)
+            has_markers = self.scorer.model.encoder.cleaner.cleaning == "markers"
+            tokens = features.tokens if has_markers else self._cleaner(texts)
+            rows, found = self._copies.near(texts, tokens)
             verdicts.overrule(rows, self._copies.spam[found], "correction of a near-copy")
         if len(blocked):
             verdicts.overrule(blocked, True, "blocked sender")

@@ -4,9 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from spamglove.jit import helper, kernel
+from spamglove.hashing import MULTIPLIER, mixed, mixed_span
+from spamglove.jit import kernel
 from spamglove.messages.similarity import ItemSets, distinct_items
-from spamglove.text import links
+from spamglove.text import domains, hosts, links
 from spamglove.text.keys import KeyIndex, word_keys
 from spamglove.text.texts import Texts
 from spamglove.text.tokens import (
@@ -33,8 +34,8 @@ _ROLES = {
     _REFERENCE: "code otp pin passcode ref reference refno order txn transaction utr id tracking",
 }
 _CALLING_REACH, _REFERENCE_REACH = 4, 2  # in words
-_PATH_SAYS_WHO = links.SHORTENER | links.CHAT | links.ANYONES_PAGE | links.EMAIL
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+_PATH_SAYS_WHO = domains.SHORTENER | domains.CHAT | domains.PAGES
+_AS_TYPED = hosts.EMAIL | hosts.PUNYCODE
 _DOT, _ZERO, _NINE = b".09"
 
 
@@ -46,7 +47,14 @@ def signatures(texts: Texts, tokens: Tokens, salt: np.uint64) -> tuple[ItemSets,
     items, offsets = np.empty(2 * len(tokens.kinds), np.uint32), np.zeros(len(tokens) + 1, np.int64)
     contacts, token_roles = np.zeros(len(tokens), np.uint64), roles[index.find(tokens.keys)]
     _wording(tokens.offsets, tokens.kinds, tokens.flags, tokens.keys, token_roles, items, offsets)
-    arrays = tokens.offsets, tokens.kinds, tokens.places, tokens.spans, tokens.chars, tokens.links
+    arrays = (
+        tokens.offsets,
+        tokens.kinds,
+        tokens.char_spans,
+        tokens.byte_spans,
+        tokens.chars,
+        tokens.links,
+    )
     _contacts(
         *arrays, token_roles, np.frombuffer(texts.data, np.uint8), texts.offsets, salt, contacts
     )
@@ -59,19 +67,6 @@ def _role_table() -> tuple[KeyIndex, np.ndarray]:
     return KeyIndex(word_keys(list(role_of))), np.array([*role_of.values(), _PLAIN], np.uint8)
 
 
-@helper
-def _mixed(key: np.uint64, value: int) -> np.uint64:
-    key = (key ^ np.uint64(value)) * _MIX
-    return key ^ key >> np.uint64(29)
-
-
-@helper
-def _mixed_span(key: np.uint64, values: np.ndarray, start: int, end: int) -> np.uint64:
-    for i in range(start, end):
-        key = _mixed(key, values[i])
-    return key
-
-
 @kernel
 def _wording(
     message_offsets: np.ndarray,
@@ -82,18 +77,17 @@ def _wording(
     items: np.ndarray,
     offsets: np.ndarray,
 ) -> None:
+    """List each word and each pair of words. A run of codes, amounts and dates is one word."""
     n = 0
     for message in range(len(message_offsets) - 1):
         previous = np.uint64(0)
         for token in range(message_offsets[message], message_offsets[message + 1]):
             varies = kinds[token] >= AMOUNT or roles[token] == _DATE
             varies |= flags[token] & (HAS_DIGIT | DISGUISED) == HAS_DIGIT
-            key = _MIX if varies else keys[token]
+            key = MULTIPLIER if varies else keys[token]
             if kinds[token] != SYMBOL and key != previous:
-                items[n], items[n + 1] = (
-                    key >> np.uint64(32),
-                    _mixed(previous * _MIX, key) >> np.uint64(32),
-                )
+                items[n] = key >> np.uint64(32)
+                items[n + 1] = mixed(previous * MULTIPLIER, key) >> np.uint64(32)
                 n, previous = n + 2, key
         offsets[message + 1] = n
 
@@ -102,8 +96,8 @@ def _wording(
 def _contacts(
     message_offsets: np.ndarray,
     kinds: np.ndarray,
-    places: np.ndarray,
-    spans: np.ndarray,
+    char_spans: np.ndarray,
+    byte_spans: np.ndarray,
     chars: np.ndarray,
     link_rows: np.ndarray,
     roles: np.ndarray,
@@ -112,33 +106,33 @@ def _contacts(
     salt: np.uint64,
     contacts: np.ndarray,
 ) -> None:
+    """Hash each message's links and numbers to call, in order."""
     link = 0
     for message in range(len(contacts)):
         key, calling, reference = salt, 0, 0
-        first, last, base = (
-            message_offsets[message],
-            message_offsets[message + 1],
-            byte_offsets[message],
-        )
+        first, last = message_offsets[message], message_offsets[message + 1]
+        base = byte_offsets[message]
         for token in range(first, last):
-            kind, start, end = kinds[token], places[token, 0], places[token, 1]
+            kind, start, end = kinds[token], char_spans[token, 0], char_spans[token, 1]
             if kind in (LINK, EMAIL):
                 row, link = link_rows[link], link + 1
                 # As typed, because a short link's case matters and a folded host is another host.
-                if row[links.FLAGS] & (_PATH_SAYS_WHO | links.PUNYCODE):
-                    key = _mixed_span(key, data, base + spans[token, 0], base + spans[token, 1])
+                if row[links.FACTS] & _PATH_SAYS_WHO or row[links.FORM] & _AS_TYPED:
+                    key = mixed_span(
+                        key, data, base + byte_spans[token, 0], base + byte_spans[token, 1]
+                    )
                 else:
-                    key = _mixed_span(key, chars, row[links.HOST], row[links.PATH])
+                    key = mixed_span(key, chars, row[links.HOST], row[links.PATH])
             elif kind in (PHONE, DIGITS):
                 if calling > 0 or (reference <= 0 and (kind == PHONE or end - start >= 7)):
                     for i in range(start, end):
-                        key = _mixed(key, chars[i]) if _ZERO <= chars[i] <= _NINE else key
+                        key = mixed(key, chars[i]) if _ZERO <= chars[i] <= _NINE else key
             elif kind == WORD:
                 calling = _CALLING_REACH if roles[token] == _CALLING else calling - 1
                 reference = _REFERENCE_REACH if roles[token] == _REFERENCE else reference - 1
             elif kind == SYMBOL and chars[start] == _DOT and first < token < last - 1:
                 # "pay.help" was not taken for a link, but a phone may make one of it.
-                touching = places[token - 1, 1] == start and places[token + 1, 0] == end
+                touching = char_spans[token - 1, 1] == start and char_spans[token + 1, 0] == end
                 if touching and kinds[token + 1] == WORD and kinds[token - 1] == WORD:
-                    key = _mixed_span(key, chars, places[token - 1, 0], places[token + 1, 1])
+                    key = mixed_span(key, chars, char_spans[token - 1, 0], char_spans[token + 1, 1])
         contacts[message] = key

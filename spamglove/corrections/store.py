@@ -112,8 +112,9 @@ class CorrectionStore:
                 version = database.execute("PRAGMA user_version").fetchone()[0]
                 if version > SCHEMA_VERSION:
                     raise InputError(f"{self.path} is from a newer spamglove; upgrade to use it")
-                for statement in _SCHEMA if write and version == 0 else ():
-                    database.execute(statement)
+                if write and version == 0:
+                    for statement in _SCHEMA:
+                        database.execute(statement)
                 yield database
                 database.execute("COMMIT")
         except sqlite3.Error as error:

@@ -1,43 +1,78 @@
 """The GloVe trainer as an estimator."""
 
-import os
-from itertools import chain
-from typing import Any, Self
+from dataclasses import fields
+from typing import Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from spamglove.estimators.base import Messages, TextEstimator, fit_cleaner
+from spamglove.estimators.base import Messages, TextEstimator
 from spamglove.estimators.embedding import MeanEmbedding
 from spamglove.files import StrPath
-from spamglove.glove.corpus import pieces_of_file, pieces_of_texts
 from spamglove.glove.settings import Resources, Settings
 from spamglove.glove.trainer import train_glove
+from spamglove.text.cleaner import Cleaner
 from spamglove.text.texts import Texts
+from spamglove.training.words import MESSAGE_SETTINGS, corpus_pieces, fit_cleaner, usual_epochs
 from spamglove.vectors.word_vectors import WordVectors
-
-_BYTES_TO_TRAIN_ON = 25_000_000
 
 
 class GloVe(TransformerMixin, TextEstimator):
-    """Trains `vectors_` on messages; `transform` gives their mean embeddings.
+    """Trains word vectors on messages. The defaults suit a few thousand short ones.
 
-    The defaults suit a few thousand short messages. With `epochs=None` a small corpus gets up to
-    100 epochs and a large one as few as 5. `corpus` names a file of more text to train on, and
-    `init` gives vectors to adapt, whose length then replaces `dim`.
+    Parameters
+    ----------
+    dim : int, default=50
+        The numbers in each vector.
+    window : int, default=30
+        The words on each side that count as context.
+    min_count : int, default=1
+        Rarer words are left out.
+    x_max : float, default=1.0
+        The count at which a pair of words gets full weight.
+    alpha : float, default=0.75
+        The exponent of the weights below `x_max`.
+    epochs : int, default=None
+        Passes over the counts. By default up to 100 for a small corpus, and 5 for a large one.
+    learning_rate : float, default=0.05
+        AdaGrad's first step.
+    seed : int, default=0
+        One seed gives the same vectors on any number of threads.
+    cleaning : {"markers", "plain"}, default="markers"
+        Whether links and numbers leave a marker, or nothing.
+    corpus : path, default=None
+        A file of more text to train on.
+    init : WordVectors, default=None
+        Vectors to adapt, whose length replaces `dim`.
+    threads : int, default=None
+        By default, one for each core.
+
+    Attributes
+    ----------
+    vectors_ : WordVectors
+    losses_ : list of float
+        The mean loss of each epoch.
+
+    Examples
+    --------
+    >>> glove = GloVe(dim=8).fit(["call me at home", "win cash now"])
+    >>> glove.vectors_
+    WordVectors('custom', 7 words, 8 dimensions)
+    >>> glove.transform(["call now"]).shape
+    (1, 8)
     """
 
     def __init__(
         self,
-        dim: int = 50,
+        dim: int = MESSAGE_SETTINGS.dim,
         *,
-        window: int = 30,
-        min_count: int = 1,
-        x_max: float = 1.0,
-        alpha: float = 0.75,
+        window: int = MESSAGE_SETTINGS.window,
+        min_count: int = MESSAGE_SETTINGS.min_count,
+        x_max: float = MESSAGE_SETTINGS.x_max,
+        alpha: float = MESSAGE_SETTINGS.alpha,
         epochs: int | None = None,
-        learning_rate: float = 0.05,
+        learning_rate: float = MESSAGE_SETTINGS.learning_rate,
         seed: int = 0,
         cleaning: str = "markers",
         corpus: StrPath | None = None,
@@ -57,26 +92,19 @@ class GloVe(TransformerMixin, TextEstimator):
         self.init = init
         self.threads = threads
 
-    def fit(self, X: Messages, y: Any = None) -> Self:
+    def fit(self, X: Messages, y: object = None) -> Self:
         """Learn `vectors_`, and `losses_`, the mean loss of each epoch."""
-        texts = Texts.of(X)
-        size = len(texts.data) + (os.path.getsize(self.corpus) if self.corpus else 0)
-        epochs = min(max(_BYTES_TO_TRAIN_ON // (size + 1), 5), 100)
-        settings = Settings(
-            dim=self.init.dim if self.init else self.dim,
-            window=self.window,
-            min_count=self.min_count,
-            x_max=self.x_max,
-            alpha=self.alpha,
-            epochs=epochs if self.epochs is None else self.epochs,
-            learning_rate=self.learning_rate,
-            seed=self.seed,
-        )
+        cleaner, tokens = fit_cleaner(Cleaner().lex_all(Texts.of(X)), self.cleaning)
+        settings = {setting.name: getattr(self, setting.name) for setting in fields(Settings)}
+        if self.init:
+            settings["dim"] = self.init.dim
+        if self.epochs is None:
+            settings["epochs"] = usual_epochs(tokens, self.corpus)
         self.vectors_, self.losses_ = train_glove(
-            chain(pieces_of_texts(texts), pieces_of_file(self.corpus) if self.corpus else ()),
-            settings,
+            corpus_pieces(tokens, self.corpus),
+            Settings(**settings),
             Resources(threads=self.threads) if self.threads else Resources(),
-            cleaner=fit_cleaner(texts, self.cleaning),
+            cleaner=cleaner,
             init=self.init,
         )
         self._embedding = MeanEmbedding(self.vectors_, cleaning=self.cleaning).fit([])

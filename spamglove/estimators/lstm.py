@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from scipy.special import expit
@@ -12,28 +12,29 @@ from sklearn.utils.validation import check_is_fitted
 
 from spamglove.errors import import_extra
 from spamglove.estimators.base import Messages, TextEstimator
-from spamglove.estimators.embedding import MeanEmbedding
+from spamglove.estimators.embedding import MeanEmbedding, Vectors
 from spamglove.estimators.glove import GloVe
 from spamglove.estimators.sequences import FIRST_WORD, PADDING, Sequences
-from spamglove.estimators.targets import read_labels, spam_is_second
 from spamglove.text.cleaner import clean
 from spamglove.text.texts import Texts
+from spamglove.training.labels import read_labels, spam_is_second
 from spamglove.vectors.word_vectors import WordVectors
 
 torch: Any = import_extra("torch", "lstm")
+Tensor: TypeAlias = Any  # PyTorch is optional, so its own types cannot be named
 _BATCH, _HIDDEN, _DROPOUT, _LEARNING_RATE = 64, 64, 0.25, 0.005
 _MOST_WORDS = 20_000
 _EPOCHS, _LEAST_STEPS = 5, 150  # by default; a small set needs more epochs to get its steps
 
 
 class _Network(torch.nn.Module):
-    def __init__(self, embeddings: Any, outputs: int) -> None:
+    def __init__(self, embeddings: Tensor, outputs: int) -> None:
         super().__init__()
         self.embed = torch.nn.Embedding.from_pretrained(embeddings, freeze=False)
         self.lstm = torch.nn.LSTM(embeddings.shape[1], _HIDDEN, batch_first=True)
         self.drop, self.out = torch.nn.Dropout(_DROPOUT), torch.nn.Linear(_HIDDEN, outputs)
 
-    def forward(self, rows: Any) -> Any:
+    def forward(self, rows: Tensor) -> Tensor:
         """The state at the start and after each word. Padding also marks the start."""
         return self.drop(self.lstm(self.drop(self.embed(torch.nn.functional.pad(rows, (1, 0)))))[0])
 
@@ -41,7 +42,7 @@ class _Network(torch.nn.Module):
 class _LSTM(TextEstimator):
     def __init__(
         self,
-        vectors: Any = None,
+        vectors: "Vectors | None" = None,
         *,
         random_start: bool = False,
         epochs: int | None = None,
@@ -84,7 +85,7 @@ class _LSTM(TextEstimator):
         rows = np.array([vectors.rows.get(word, -1) for word in words], np.int64)
         return WordVectors(words, vectors.matrix[rows] * (rows >= 0)[:, None])
 
-    def _losses(self, batch: Any, spam: np.ndarray | None) -> Any:
+    def _losses(self, batch: Tensor, spam: np.ndarray | None) -> Tensor:
         raise NotImplementedError
 
     def _rows(self, X: Messages) -> np.ndarray:
@@ -93,9 +94,33 @@ class _LSTM(TextEstimator):
 
 
 class LSTMClassifier(ClassifierMixin, _LSTM):
-    """Reads a message's first 50 words. `vectors` is as for `MeanEmbedding`; by default, custom."""
+    """A small LSTM that classifies a message by its first 50 words.
 
-    def fit(self, X: Messages, y: Iterable[Any]) -> Self:
+    Parameters
+    ----------
+    vectors : WordVectors, str, path or GloVe, default=None
+        The first embeddings, as for `MeanEmbedding`. By default they are trained on the messages.
+    random_start : bool, default=False
+        Use only the vectors' length, and start from random numbers.
+    epochs : int, default=None
+        By default 5, or more on a small set.
+    seed : int, default=0
+        Seeds the first weights and the order of the batches.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (2,)
+    sequences_ : Sequences
+    network_ : torch.nn.Module
+
+    Examples
+    --------
+    >>> texts, labels = ["see you at home", "win free cash now"] * 20, ["ham", "spam"] * 20
+    >>> LSTMClassifier().fit(texts, labels).predict(["win free cash"]).tolist()
+    ['spam']
+    """
+
+    def fit(self, X: Messages, y: Iterable[object]) -> Self:
         """Train on labelled messages."""
         texts = Texts.of(X)
         spam, self.classes_ = read_labels(y, len(texts))
@@ -118,21 +143,44 @@ class LSTMClassifier(ClassifierMixin, _LSTM):
         second = self.decision_function(X) > 0
         return np.asarray(self.classes_[second.astype(int)])
 
-    def _logits(self, batch: Any) -> Any:
+    def _logits(self, batch: Tensor) -> Tensor:
         is_padding = torch.nn.functional.pad(batch == PADDING, (1, 0))
         return self.network_.out(
             self.network_(batch).masked_fill(is_padding[..., None], -9).amax(1)
         )[:, 0]
 
-    def _losses(self, batch: Any, spam: np.ndarray | None) -> Any:
+    def _losses(self, batch: Tensor, spam: np.ndarray | None) -> Tensor:
         targets = torch.tensor(spam, dtype=torch.float32)
         return torch.nn.functional.binary_cross_entropy_with_logits(self._logits(batch), targets)
 
 
 class LanguageModel(_LSTM):
-    """Predicts each next word. With `random_start`, the vectors' values are ignored."""
+    """A small LSTM that predicts each next word.
 
-    def fit(self, X: Messages, y: Any = None) -> Self:
+    Parameters
+    ----------
+    vectors : WordVectors, str, path or GloVe, default=None
+        The first embeddings, as for `MeanEmbedding`. By default they are trained on the messages.
+    random_start : bool, default=False
+        Use only the vectors' length, and start from random numbers.
+    epochs : int, default=None
+        By default 5, or more on a small set.
+    seed : int, default=0
+        Seeds the first weights and the order of the batches.
+
+    Attributes
+    ----------
+    sequences_ : Sequences
+    network_ : torch.nn.Module
+
+    Examples
+    --------
+    >>> model = LanguageModel().fit(["see you at home", "call me after work"] * 20)
+    >>> model.next_words("call me", 1)[0][0]
+    'after'
+    """
+
+    def fit(self, X: Messages, y: object = None) -> Self:
         """Train on messages."""
         return self._train(Texts.of(X), None)
 
@@ -151,14 +199,14 @@ class LanguageModel(_LSTM):
             (words[i], p) for i, p in zip(best.indices.tolist(), best.values.tolist(), strict=True)
         ]
 
-    def _losses(self, batch: Any, spam: np.ndarray | None) -> Any:
+    def _losses(self, batch: Tensor, spam: np.ndarray | None) -> Tensor:
         pad = torch.nn.functional.pad
         real = pad(batch != PADDING, (1, 0), value=True)
         logits = self.network_.out(self.network_(batch)[real])
         return torch.nn.functional.cross_entropy(logits, pad(batch, (0, 1))[real], reduction="none")
 
 
-def _batches(rows: np.ndarray, order: np.ndarray) -> Iterator[tuple[np.ndarray, Any]]:
+def _batches(rows: np.ndarray, order: np.ndarray) -> Iterator[tuple[np.ndarray, Tensor]]:
     """Batches of messages of like length, so that little time goes on padding."""
     lengths = (rows != PADDING).sum(axis=1)
     order = order[np.argsort(lengths[order] // 8, kind="stable")]

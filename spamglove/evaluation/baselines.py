@@ -1,8 +1,8 @@
 """The methods that GloVe is usually set against, from their own libraries."""
 
-from typing import Any
-
 import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -13,6 +13,7 @@ from sklearn.svm import LinearSVC
 
 from spamglove.errors import import_extra
 from spamglove.estimators.base import Messages
+from spamglove.evaluation.rivals import Rival
 from spamglove.text.cleaner import clean
 from spamglove.vectors.word_vectors import WordVectors
 
@@ -20,22 +21,21 @@ GENSIM_METHODS = ("cbow", "skipgram", "fasttext")
 _LSA_DIM = 100
 
 
-def counting_pipelines(seed: int) -> dict[tuple[str, str], Pipeline]:
-    """Pipelines by (features, classifier). Word features use our cleaner's words."""
+def counting_methods(seed: int) -> dict[tuple[str, str], Rival]:
+    """Methods by their features and classifier. Word features use our cleaner's words."""
 
-    def words(vectorizer: Any, *more: Any) -> Pipeline:
+    def words(vectorizer: type[CountVectorizer], *more: BaseEstimator) -> Pipeline:
         return make_pipeline(FunctionTransformer(clean), vectorizer(analyzer=list), *more)
 
     characters = TfidfVectorizer(analyzer="char", ngram_range=(1, 5), sublinear_tf=True)
     svm = LinearSVC(class_weight="balanced", random_state=seed)
     lsa = words(TfidfVectorizer, _FittingSVD(_LSA_DIM, random_state=seed), StandardScaler())
-    steps = {
-        ("counts", "naive-bayes"): (words(CountVectorizer), MultinomialNB()),
-        ("tfidf", "linear-svm"): (words(TfidfVectorizer), LinearSVC(random_state=seed)),
-        ("char-tfidf", "linear-svm"): (characters, svm),
-        ("lsa", "logistic"): (lsa, LogisticRegression(max_iter=1000)),
+    return {
+        ("counts", "naive-bayes"): Rival(words(CountVectorizer), MultinomialNB()),
+        ("tfidf", "linear-svm"): Rival(words(TfidfVectorizer), LinearSVC(random_state=seed)),
+        ("char-tfidf", "linear-svm"): Rival(characters, svm),
+        ("lsa", "logistic"): Rival(lsa, LogisticRegression(max_iter=1000)),
     }
-    return {name: make_pipeline(*pair) for name, pair in steps.items()}
 
 
 def gensim_vectors(method: str, texts: Messages, later: Messages, seed: int) -> WordVectors:
@@ -64,6 +64,6 @@ def gensim_vectors(method: str, texts: Messages, later: Messages, seed: int) -> 
 class _FittingSVD(TruncatedSVD):
     """Keeps fewer dimensions when a small corpus has fewer words."""
 
-    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+    def fit_transform(self, X: sparse.csr_matrix, y: object = None) -> np.ndarray:
         self.n_components = min(_LSA_DIM, X.shape[1] - 1)
         return np.asarray(super().fit_transform(X))

@@ -1,32 +1,30 @@
-"""Compare vectors, features and classifiers on the same folds, and say what to choose."""
+"""Compare vectors, features and classifiers on the same folds."""
 
-import shlex
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from spamglove.cluster import run_jobs
+from spamglove.choices import CUSTOM
 from spamglove.errors import InputError, import_extra
-from spamglove.estimators.fitting import Examples
-from spamglove.estimators.recipe import CLASSIFIERS
-from spamglove.estimators.spam_filter import CUSTOM
-from spamglove.estimators.targets import spam_mask
-from spamglove.evaluation.metrics import metrics, real_messages, resampled_scores
-from spamglove.evaluation.trials import Candidate, Outcome, Plan, run_trials
-from spamglove.evaluation.validation import light_vectors, processes_for, split
+from spamglove.evaluation.advice import advise
+from spamglove.evaluation.metrics import headline_messages, metrics, resampled_scores
+from spamglove.evaluation.out_of_fold import out_of_fold
+from spamglove.evaluation.trials import Candidate, Plan, run_trials
+from spamglove.evaluation.validation import beside, light_vectors
 from spamglove.files import StrPath
 from spamglove.progress import Progress, silent
-from spamglove.scoring.model import fingerprints
-from spamglove.text.texts import Texts
+from spamglove.training.dataset import Dataset
+from spamglove.training.recipe import MOST_FOR_RBF, Recipe, VectorSource
+from spamglove.training.splits import Split, grouped_folds
 from spamglove.vectors.word_vectors import WordVectors
 
 _CURVE_SIZES = (50, 100, 200, 500, 1000, 2000)
 _LEAST_OF_A_CLASS = 3
-Trial = dict[Candidate, Outcome]
+_FITS_A_TRIAL = 10
+Predictions = dict[Candidate, pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -39,12 +37,12 @@ class Comparison:
     advice: str
     command: str  # the `train` options that build the advised row
     plan: Plan
-    texts: np.ndarray
+    dataset: Dataset
 
 
 def compare(
     messages: pd.DataFrame,
-    vectors: Sequence[Any] = (CUSTOM,),
+    vectors: Sequence[VectorSource] = (CUSTOM,),
     *,
     baselines: bool = False,
     lstm: bool = False,
@@ -59,164 +57,110 @@ def compare(
 
     `vectors` holds "custom", `WordVectors`, and paths or names for `load_vectors`.
     """
-    for wanted, module, extra in ((baselines, "gensim", "baselines"), (lstm, "torch", "lstm")):
-        if wanted:
-            import_extra(module, extra)
-    examples, fold_of = split(messages, folds, seed)
-    test = None if test is None else _unseen(test, examples)
-    every_text = (
-        examples.texts if test is None else np.append(examples.texts, test["text"].to_numpy(object))
-    )
-    sources = _named_apart(light_vectors(vectors, every_text, corpus))
-    plan = Plan(sources, corpus, baselines, lstm, seed)
-    sides = [(examples[fold_of != fold], examples.texts[fold_of == fold]) for fold in range(folds)]
-    sizes = [size for size in _CURVE_SIZES if 1.2 * size < min(len(side.spam) for side, _ in sides)]
-    brief = Plan(sources, corpus, seed=seed, brief=True)
-    jobs = [partial(run_trials, plan, *side) for side in sides]
-    jobs += [
-        partial(run_trials, brief, _sample(side, size, seed), texts)
-        for size in sizes
-        for side, texts in sides
-    ]
-    if test is not None:
-        jobs.insert(0, partial(run_trials, plan, examples, test["text"].to_numpy(object)))
-    trials: list[Trial] = []
-    progress("Comparing", 0, "")
-    for trial in run_jobs(jobs, scheduler, processes_for(10 * len(messages))):
-        trials.append(trial)
-        progress(
-            "Comparing", min(len(trials), folds) / folds * 0.8 + len(trials) / len(jobs) * 0.2, ""
+    if baselines:
+        import_extra("gensim", "baselines")
+    if lstm:
+        import_extra("torch", "lstm")
+    dataset = Dataset.of_table(messages)
+    splits = grouped_folds(dataset, folds, seed)
+    both = messages if test is None else pd.concat([messages, test], ignore_index=True)
+    sources = _named_apart(light_vectors(vectors, both["text"].to_numpy(object), corpus))
+    hybrid = Recipe(sources, corpus=corpus, seed=seed).settled(dataset)
+    plan = Plan(hybrid, len(dataset.for_fitting()[0]) <= MOST_FOR_RBF, baselines, lstm)
+
+    def predict(
+        stage: str, plan: Plan, table: pd.DataFrame, data: Dataset, splits: Sequence[Split]
+    ) -> Predictions:
+        results = out_of_fold(
+            partial(run_trials, plan),
+            data,
+            splits,
+            scheduler=scheduler,
+            progress=progress,
+            stage=stage,
+            fits_a_trial=_FITS_A_TRIAL,
         )
-    on_test = trials.pop(0) if test is not None else {}
-    messages = messages.assign(spam=examples.spam, group=examples.groups, unsure=False)
-    full, *smaller = (trials[start : start + folds] for start in range(0, len(trials), folds))
-    predictions = {row: _gather(row, full, messages, fold_of) for row in full[0]}
-    rows = _table(predictions, full, seed)
-    if test is not None:
-        scored = [_gather(row, [on_test], test, np.zeros(len(test), int)) for row in predictions]
-        rows = rows.join(pd.DataFrame(map(metrics, scored)).add_prefix("test_"))
+        return {row: headline_messages(beside(table, result)) for row, result in results.items()}
+
+    on_test = {} if test is None else predict("Testing", plan, both, *_test_split(both, len(test)))
+    predictions = predict("Comparing", plan, messages, dataset, splits)
+    rows = _table(predictions, seed)
+    if on_test:
+        rows = rows.join(pd.DataFrame(map(metrics, on_test.values())).add_prefix("test_"))
     rows = rows.sort_values(["cost", "errors"], kind="stable")
-    points = [
-        {
-            "labels": size,
-            **row._asdict(),
-            "f1": metrics(_gather(row, part, messages, fold_of))["f1"],
-        }
-        for size, part in zip([*sizes, len(sides[0][0].spam)], [*smaller, full], strict=True)
-        for row in (smaller[0][0] if smaller else ())
-    ]
+    brief = replace(plan, baselines=False, lstm=False, brief=True)
+    predict_briefly = partial(predict, "Learning curve", brief, messages, dataset)
+    curve = _curve(predict_briefly, predictions, dataset, splits, seed)
     ordered = [list(predictions.values())[index] for index in rows.index]
-    advice, command = _advise(rows, plan, vectors)
-    return Comparison(
-        rows.reset_index(drop=True),
-        ordered,
-        pd.DataFrame(points),
-        advice,
-        command,
-        plan,
-        examples.texts,
-    )
+    advice, command = advise(rows, plan, vectors)
+    return Comparison(rows.reset_index(drop=True), ordered, curve, advice, command, plan, dataset)
 
 
-def _unseen(test: pd.DataFrame, examples: Examples) -> pd.DataFrame:
-    seen = np.isin(fingerprints(Texts.of(test["text"])), fingerprints(Texts.of(examples.texts)))
-    if seen.all():
+def _test_split(both: pd.DataFrame, test_size: int) -> tuple[Dataset, list[Split]]:
+    """Hold out the last rows, without those that are near-copies of the others."""
+    dataset, first_test = Dataset.of_table(both), len(both) - test_size
+    unseen = np.flatnonzero(~np.isin(dataset.templates, dataset.templates[:first_test]))
+    if not len(unseen):
         raise InputError("every test message is also a training message; give another test file")
-    return test[~seen].assign(spam=spam_mask(test["label"][~seen]), unsure=False)
+    return dataset, [Split(np.arange(first_test), unseen)]
 
 
-def _named_apart(sources: list[Any]) -> list[Any]:
+def _named_apart(sources: Sequence[VectorSource]) -> tuple[VectorSource, ...]:
     """Two files called vectors.txt, or a set called "custom", must not share a row."""
     named, taken = [], [CUSTOM]
     for source in sources:
-        if source != CUSTOM:
-            repeats = taken.count(source.name)
+        if isinstance(source, WordVectors):
             taken.append(source.name)
-            source = WordVectors(
-                source.words, source.matrix, source.name + f"-{repeats + 1}" * bool(repeats)
-            )
+            if (repeats := taken.count(source.name)) > 1:
+                source = WordVectors(source.words, source.matrix, f"{source.name}-{repeats}")
         named.append(source)
-    return named
+    return tuple(named)
 
 
-def _sample(examples: Examples, size: int, seed: int) -> Examples:
-    """About `size` messages, in the classes' proportions, and none a copy of another."""
-    rows = np.random.default_rng([seed, len(examples.spam)]).permutation(len(examples.spam))
-    chosen = []
-    for members in (examples.spam, ~examples.spam):
-        own = rows[members[rows]]
-        own = own[np.sort(np.unique(examples.groups[own], return_index=True)[1])]
-        chosen.append(own[: max(_LEAST_OF_A_CLASS, round(size * members.mean()))])
-    return examples[np.concatenate(chosen)]
-
-
-def _gather(
-    row: Candidate, trials: list[Trial], messages: pd.DataFrame, fold_of: np.ndarray
-) -> pd.DataFrame:
-    scores, predicted = np.empty(len(messages)), np.empty(len(messages), bool)
-    for fold, trial in enumerate(trials):
-        scores[fold_of == fold], predicted[fold_of == fold] = trial[row][:2]
-    return real_messages(messages.assign(score=scores, predicted=predicted))
-
-
-def _table(
-    predictions: dict[Candidate, pd.DataFrame], trials: list[Trial], seed: int
-) -> pd.DataFrame:
+def _table(predictions: Predictions, seed: int) -> pd.DataFrame:
     records = []
     for row, table in predictions.items():
-        scores, _, coverage, training, scoring = zip(*(trial[row] for trial in trials), strict=True)
-        speed = sum(map(len, scores)) / sum(scoring)
-        extras = {
-            "coverage": np.mean(coverage),
-            "train_seconds": np.mean(training),
-            "messages_a_second": speed,
-        }
+        extras = table[["coverage", "train_seconds"]].mean().to_dict()
+        extras["messages_a_second"] = 1 / table["score_seconds"].mean()
         records.append(row._asdict() | metrics(table) | extras)
     rows = pd.DataFrame(records).drop(columns="unsure")
     predicted = np.array([table["predicted"] for table in predictions.values()])
-    f1, cost = resampled_scores(
-        table["spam"].to_numpy(), predicted, table["group"].to_numpy(), seed
-    )
+    spam, groups = table["spam"].to_numpy(), table["group"].to_numpy()
+    f1, cost = resampled_scores(spam, predicted, groups, seed)
     rows["f1_low"], rows["f1_high"] = np.quantile(f1, [0.025, 0.975], axis=1)
     best = rows.sort_values(["cost", "errors"], kind="stable").index[0]
     rows["differs_from_best"] = np.quantile(cost - cost[best], 0.025, axis=1) > 0
     return rows
 
 
-def _advise(rows: pd.DataFrame, plan: Plan, given: Sequence[Any]) -> tuple[str, str]:
-    """The cheapest row that `train` can build, unless the default recipe is as good."""
-    sets = plan.vector_sets()
-    ours = rows[rows["vectors"].isin(sets) & rows["classifier"].isin(CLASSIFIERS)]
-    default = ours[
-        (ours["vectors"] == CUSTOM) & (ours["features"] == "hybrid") & ~ours["differs_from_best"]
+def _curve(
+    predict: Callable[[Sequence[Split]], Predictions],
+    full: Predictions,
+    dataset: Dataset,
+    splits: Sequence[Split],
+    seed: int,
+) -> pd.DataFrame:
+    """F1 when each split trains on a sample of each size, and on all that it has."""
+    sizes = [size for size in _CURVE_SIZES if all(1.2 * size < len(s.training) for s in splits)]
+    sampled = [
+        Split(training[_sample(dataset[training], size, seed)], held_out)
+        for size in sizes
+        for training, held_out in splits
     ]
-    choice, best = (default if len(default) else ours).iloc[0], rows.iloc[0]
-    if choice.name == best.name:
-        reason = "it has the lowest cost"
-    elif not choice["differs_from_best"]:
-        reason = (
-            f"its cost is within chance of the lowest ({best['cost']})"
-            + ", and it needs no download" * len(default)
-        )
-    else:
-        reason = (
-            "it is the best that can be saved, "
-            f"though {best['features']} with {best['classifier']} costs less"
-        )
-    advice = (
-        f"Choose {choice['vectors']} vectors with {choice['features']} features "
-        f"and {choice['classifier']} "
-        f"(F1 {choice['f1']:.3f}, cost {choice['cost']}): {reason}."
-    )
-    members, adapt = sets[choice["vectors"]]
-    features, _, weighting = choice["features"].partition("-")
-    names = [source.name if isinstance(source, WordVectors) else str(source) for source in given]
-    options = [part for i in members for part in ("--vectors", names[i])]
-    options += ["--adapt"] * adapt + ["--weighting", weighting] * bool(weighting)
-    options += ["--corpus", str(plan.corpus)] * bool(plan.corpus) + [
-        "--seed",
-        str(plan.seed),
-    ] * bool(plan.seed)
-    return advice, shlex.join(
-        [*options, "--features", features, "--classifier", choice["classifier"]]
-    )
+    points = []
+    for row, table in predict(sampled).items():
+        parts = [part for _, part in table.groupby(table["split"] // len(splits))]
+        for size, part in zip([*sizes, len(splits[0].training)], [*parts, full[row]], strict=True):
+            points.append({"labels": size, **row._asdict(), "f1": metrics(part)["f1"]})
+    return pd.DataFrame(sorted(points, key=lambda point: point["labels"]))
+
+
+def _sample(dataset: Dataset, size: int, seed: int) -> np.ndarray:
+    """About `size` rows, in the classes' proportions, and none a copy of another."""
+    rows = np.random.default_rng([seed, len(dataset)]).permutation(len(dataset))
+    chosen = []
+    for members in (dataset.spam, ~dataset.spam):
+        own = rows[members[rows]]
+        own = own[np.sort(np.unique(dataset.groups[own], return_index=True)[1])]
+        chosen.append(own[: max(_LEAST_OF_A_CLASS, round(size * members.mean()))])
+    return np.concatenate(chosen)

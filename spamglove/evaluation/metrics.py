@@ -1,13 +1,12 @@
 """Figures from predictions: tables with the columns `spam`, `predicted`, `score` and `unsure`."""
 
-import math
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import confusion_matrix, matthews_corrcoef, roc_auc_score
 
-from spamglove.estimators.calibration import BLOCKED_HAM_COST
+from spamglove.training.calibration import BLOCKED_HAM_COST
 
 _RESAMPLES = 1000
 
@@ -15,8 +14,8 @@ _RESAMPLES = 1000
 def metrics(predictions: pd.DataFrame) -> dict[str, Any]:
     """Counts and rates. A rate that the messages cannot give is None."""
     spam, predicted = predictions["spam"].to_numpy(), predictions["predicted"].to_numpy()
-    passed, blocked, missed, caught = np.bincount(2 * spam + predicted, minlength=4).tolist()
-    spread = (caught + blocked) * (caught + missed) * (passed + blocked) * (passed + missed)
+    counts = confusion_matrix(spam, predicted, labels=[False, True])
+    (passed, blocked), (missed, caught) = counts.tolist()
     has_both = spam.any() and not spam.all()
     return {
         "messages": len(spam),
@@ -31,33 +30,47 @@ def metrics(predictions: pd.DataFrame) -> dict[str, Any]:
         "recall": _share(caught, caught + missed),
         "false_positive_rate": _share(blocked, blocked + passed),
         "f1": _share(2 * caught, 2 * caught + blocked + missed),
-        "mcc": (caught * passed - blocked * missed) / math.sqrt(spread or 1) if has_both else None,
+        "mcc": float(matthews_corrcoef(spam, predicted)) if has_both else None,
         "roc_auc": float(roc_auc_score(spam, predictions["score"])) if has_both else None,
     }
 
 
-def real_messages(predictions: pd.DataFrame) -> pd.DataFrame:
-    """Without the shipped model-written messages, which never count towards a headline."""
-    written = _is_written(predictions)
-    return predictions if written.all() else predictions[~written]
+def headline_messages(predictions: pd.DataFrame) -> pd.DataFrame:
+    """Without surplus copies, and without the shipped model-written messages."""
+    counted = _counted(predictions)
+    written = _is_written(counted)
+    return counted if written.all() else counted[~written]
 
 
 def summarise(predictions: pd.DataFrame) -> dict[str, Any]:
-    """`metrics` on the real messages, with `by_file` and `by_kind` beside it."""
-    written = _is_written(predictions)
-    summary: dict[str, Any] = {
+    """`metrics` on the headline messages, with `by_file` and `by_kind` beside it."""
+    counted = _counted(predictions)
+    summary = {
         "messages": len(predictions),
-        "metrics": metrics(real_messages(predictions)),
+        "repeats": len(predictions) - len(counted),
+        "metrics": metrics(headline_messages(counted)),
+        "by_file": _breakdown(counted, "source"),
+        "by_kind": _breakdown(counted, "kind"),
     }
-    if written.any():
-        summary["model_written"] = metrics(predictions[written])
-    for name, column in (("by_file", "source"), ("by_kind", "kind")):
-        summary[name] = {}
-        for is_written, part in predictions.groupby(written) if column in predictions else ():
-            for key, rows in part[part[column].fillna("") != ""].groupby(column):
-                title = f"{key} (model-written)" if key in summary[name] else str(key)
-                summary[name][title] = metrics(rows) | {"model_written": bool(is_written)}
+    if (written := _is_written(counted)).any():
+        summary["model_written"] = metrics(counted[written])
     return summary
+
+
+def _breakdown(predictions: pd.DataFrame, column: str) -> dict[str, dict[str, Any]]:
+    """The metrics for each value of a column. Real and model-written rows are never pooled."""
+    parts: dict[str, dict[str, Any]] = {}
+    if column not in predictions:
+        return parts
+    named = predictions[predictions[column].fillna("") != ""]
+    for (is_written, value), rows in named.groupby([_is_written(named), column]):
+        title = f"{value} (model-written)" if str(value) in parts else str(value)
+        parts[title] = metrics(rows) | {"model_written": bool(is_written)}
+    return parts
+
+
+def _counted(predictions: pd.DataFrame) -> pd.DataFrame:
+    return predictions[predictions["counted"]] if "counted" in predictions else predictions
 
 
 def resampled_scores(
@@ -68,17 +81,13 @@ def resampled_scores(
     outcomes = np.concatenate([predicted & spam, predicted & ~spam, ~predicted & spam])
     counts = np.array([np.bincount(groups, outcome) for outcome in outcomes], np.float32)
     size, random = counts.shape[1], np.random.default_rng(seed)
-    totals = np.array(
-        [
-            counts
-            @ np.bincount(random.integers(size, size=size), minlength=size).astype(np.float32)
-            for _ in range(_RESAMPLES)
-        ]
+    draws = (
+        np.bincount(random.integers(size, size=size), minlength=size) for _ in range(_RESAMPLES)
     )
+    totals = np.array([counts @ times_drawn.astype(np.float32) for times_drawn in draws])
     caught, blocked, missed = np.split(totals.T, 3)
-    return 2 * caught / np.maximum(
-        2 * caught + blocked + missed, 1
-    ), BLOCKED_HAM_COST * blocked + missed
+    f1 = 2 * caught / np.maximum(2 * caught + blocked + missed, 1)
+    return f1, BLOCKED_HAM_COST * blocked + missed
 
 
 def _is_written(predictions: pd.DataFrame) -> np.ndarray:

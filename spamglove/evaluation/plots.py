@@ -13,6 +13,7 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from sklearn.metrics import precision_recall_curve
 
+from spamglove.choices import MAP_METHODS
 from spamglove.errors import InputError
 from spamglove.vectors.word_vectors import WordVectors, unit_rows
 
@@ -33,7 +34,7 @@ def plot_words(
     """
     shown = list(dict.fromkeys([*words, *(word for chain in chains for word in chain)]))
     shown = shown or vectors.words[:_COMMONEST_SHOWN]
-    if len(shown) < 3 or vectors.dim < 2 or method not in ("pca", "tsne"):
+    if len(shown) < 3 or vectors.dim < 2 or method not in MAP_METHODS:
         raise InputError("a map needs three words, two dimensions, and the method pca or tsne")
     perplexity = min(30, max(1, len(shown) // 4))
     reducer = PCA(2) if method == "pca" else TSNE(perplexity=perplexity, random_state=0)

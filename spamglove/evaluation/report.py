@@ -5,12 +5,13 @@ from collections import Counter
 from html import escape
 from importlib import resources
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from spamglove.evaluation import plots, tables
 from spamglove.evaluation.comparison import Comparison
-from spamglove.evaluation.metrics import metrics, real_messages
+from spamglove.evaluation.metrics import headline_messages, metrics
 from spamglove.evaluation.trials import train_vector_sets
 from spamglove.evaluation.validation import Evaluation
 from spamglove.files import StrPath, atomic_write
@@ -49,10 +50,11 @@ def _comparison(result: Comparison) -> tuple[str, list[str]]:
         f"{r.vectors}, {r.features}, {r.classifier}": result.predictions[r.Index]
         for r in leaders.itertuples()
     }
-    sets = {
-        name: vectors
-        for name, vectors, _ in train_vector_sets(result.plan, result.texts[:_MOST_TEXTS_FOR_WORDS])
-    }
+    sample = result.dataset[np.arange(len(result.dataset))[:_MOST_TEXTS_FOR_WORDS]]
+    sets = {name: vectors for name, vectors, _ in train_vector_sets(result.plan, sample)}
+    curve = []
+    if not result.curve.empty:
+        curve = ["<h2>How many labels are needed</h2>", _figure(plots.learning_curve(result.curve))]
     return "Which vectors suit these messages?", [
         f'<p class="advice">{escape(result.advice)}</p>',
         f"<pre>spamglove train FILE {escape(result.command)}</pre>",
@@ -61,21 +63,14 @@ def _comparison(result: Comparison) -> tuple[str, list[str]]:
         "come from a bootstrap over near-duplicate groups.</p>",
         _table(tables.candidates(result.rows), "figures"),
         *_errors(shown),
-        *(
-            []
-            if result.curve.empty
-            else [
-                "<h2>How many labels are needed</h2>",
-                _figure(plots.learning_curve(result.curve)),
-            ]
-        ),
+        *curve,
         *_words(sets, result.predictions[0]),
         *_mistakes(result.predictions[0], next(iter(shown))),
     ]
 
 
 def _evaluation(result: Evaluation) -> tuple[str, list[str]]:
-    summary, real = result.summary, real_messages(result.predictions)
+    summary, real = result.summary, headline_messages(result.predictions)
     parts = [
         tables.breakdown(summary[f"by_{name}"], name)
         for name in ("file", "kind")

@@ -20,7 +20,7 @@ def headline(figures: dict[str, Any]) -> pd.DataFrame:
     )
 
 
-def confusion(figures: Any) -> pd.DataFrame:
+def confusion(figures: dict[str, Any]) -> pd.DataFrame:
     """The confusion matrix."""
     ham = ["ham", f"{figures['true_negatives']:,}", f"{figures['false_positives']:,}"]
     spam = ["spam", f"{figures['false_negatives']:,}", f"{figures['true_positives']:,}"]
@@ -31,7 +31,7 @@ def breakdown(parts: dict[str, dict[str, Any]], title: str) -> pd.DataFrame:
     """The two error rates of each file or kind. A star marks model-written messages."""
     return pd.DataFrame(
         {
-            title: name + " *" * figures["model_written"],
+            title: f"{name} *" if figures["model_written"] else name,
             "messages": f"{figures['messages']:,}",
             "ham blocked": number(figures["false_positive_rate"], ".1%"),
             "spam missed": number(
@@ -48,20 +48,15 @@ def candidates(rows: pd.DataFrame) -> pd.DataFrame:
     table["F1 (95% interval)"] = [
         f"{r.f1:.3f} ({r.f1_low:.3f}-{r.f1_high:.3f})" for r in rows.itertuples()
     ]
-    table["blocked"], table["missed"], table["cost"] = (
-        rows["false_positives"],
-        rows["false_negatives"],
-        rows["cost"],
-    )
+    table["blocked"], table["missed"] = rows["false_positives"], rows["false_negatives"]
+    table["cost"] = rows["cost"]
     table["vs best"] = [
         "best",
         *("worse" if differs else "tie" for differs in rows["differs_from_best"][1:]),
     ]
     if "test_f1" in rows:
-        table["test F1"], table["test cost"] = (
-            [number(f1, ".3f") for f1 in rows["test_f1"]],
-            rows["test_cost"],
-        )
+        table["test F1"] = [number(f1, ".3f") for f1 in rows["test_f1"]]
+        table["test cost"] = rows["test_cost"]
     table["coverage"] = [number(share, ".0%") for share in rows["coverage"]]
     table["train s"] = [f"{seconds:.1f}" for seconds in rows["train_seconds"]]
     table["texts/s"] = [f"{speed:,.0f}" for speed in rows["messages_a_second"].round(-2)]

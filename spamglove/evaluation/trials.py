@@ -1,30 +1,31 @@
-"""Train every candidate on one split. A set of vectors is trained once and shared."""
+"""Train every candidate of a comparison on one split. A set of vectors is trained once."""
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from spamglove.estimators.calibration import calibrate
+from spamglove.choices import CLASSIFIERS, CUSTOM
 from spamglove.estimators.embedding import MeanEmbedding
-from spamglove.estimators.fitting import Examples, decision_values, fit_pipeline
-from spamglove.estimators.recipe import CLASSIFIERS, standardised
-from spamglove.estimators.spam_filter import CUSTOM, MOST_FOR_RBF, SpamFilter
-from spamglove.evaluation.baselines import GENSIM_METHODS, counting_pipelines, gensim_vectors
-from spamglove.files import StrPath
-from spamglove.scoring.scorer import probabilities
-from spamglove.vectors.combine import joined
+from spamglove.evaluation.baselines import GENSIM_METHODS, counting_methods, gensim_vectors
+from spamglove.evaluation.out_of_fold import verdict_table
+from spamglove.evaluation.rivals import Classify, Rival
+from spamglove.model.scorer import Scorer
+from spamglove.training.dataset import Dataset
+from spamglove.training.recipe import Recipe
+from spamglove.training.train import train
+from spamglove.training.words import fit_cleaner, fit_vectors
+from spamglove.vectors.combine import joined, marker_vectors
 from spamglove.vectors.word_vectors import WordVectors
 
+Result = TypeVar("Result")
 NO_VECTORS = "none"
-# Takes texts, and gives their scores and whether each is spam.
-Predict = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
 class Candidate(NamedTuple):
@@ -35,133 +36,131 @@ class Candidate(NamedTuple):
     classifier: str
 
 
-class Outcome(NamedTuple):
-    """How a candidate did on the held-out side of a split."""
+class VectorSet(NamedTuple):
+    """Which of a plan's sources are joined, and whether they are adapted."""
 
-    scores: np.ndarray
-    predicted: np.ndarray
-    coverage: float
-    train_seconds: float
-    score_seconds: float
+    members: list[int]
+    adapt: bool
+
+
+class _Family(NamedTuple):
+    """The candidates that share vectors, by their features and classifier."""
+
+    name: str
+    vectors: WordVectors | None
+    seconds: float
+    methods: dict[tuple[str, str], Recipe | Rival]
 
 
 @dataclass(frozen=True)
 class Plan:
-    """What to compare. `brief` keeps one plain row for each set and one hybrid, for the curve."""
+    """What to compare. `hybrid` is the recipe of the hybrid rows, with every source of vectors.
 
-    sources: list[Any]
-    corpus: StrPath | None = None
+    `brief` keeps one plain row for each set and one hybrid, for the learning curve.
+    """
+
+    hybrid: Recipe
+    with_rbf: bool
     baselines: bool = False
     lstm: bool = False
-    seed: int = 0
     brief: bool = False
 
-    def vector_sets(self) -> dict[str, tuple[list[int], bool]]:
-        """By name: which sources a set is made of, and whether it is adapted."""
-        names = [CUSTOM if source == CUSTOM else source.name for source in self.sources]
-        sets = {name: ([i], False) for i, name in enumerate(names)}
+    def vector_sets(self) -> dict[str, VectorSet]:
+        """Each source, and each pretrained one also joined with the custom one and adapted."""
+        names = [s.name if isinstance(s, WordVectors) else CUSTOM for s in self.hybrid.vectors]
+        sets = {name: VectorSet([i], False) for i, name in enumerate(names)}
         for i, name in enumerate(names):
             if name != CUSTOM and CUSTOM in names:
-                sets[f"{CUSTOM}+{name}"] = [names.index(CUSTOM), i], False
+                sets[f"{CUSTOM}+{name}"] = VectorSet([names.index(CUSTOM), i], False)
             if name != CUSTOM:
-                sets[f"{name} adapted"] = [i], True
+                sets[f"{name} adapted"] = VectorSet([i], True)
         return sets
 
+    def recipe(self, vectors: WordVectors, features: str, classifier: str) -> Recipe:
+        """The recipe of one row, on vectors that are trained already."""
+        base, _, weighting = features.partition("-")
+        solver = self.hybrid.solver if base == "hybrid" else "exact"
+        settings = {"features": base, "classifier": classifier, "weighting": weighting or "mean"}
+        return replace(self.hybrid, vectors=(vectors,), solver=solver, **settings)  # type: ignore[arg-type]
 
-def run_trials(plan: Plan, training: Examples, texts: np.ndarray) -> dict[Candidate, Outcome]:
-    """Each candidate's outcome on `texts`. Training time includes that of its vectors."""
-    outcomes = {}
-    for name, vectors, seconds, trainers in _families(plan, training, texts):
+
+def run_trials(plan: Plan, training: Dataset, texts: np.ndarray) -> dict[Candidate, pd.DataFrame]:
+    """Each candidate's verdicts on `texts`. Training time includes that of its vectors."""
+    tables = {}
+    for name, vectors, vector_seconds, methods in _families(plan, training, texts):
         coverage = MeanEmbedding(vectors).fit([]).coverage(texts) if vectors else np.nan
-        for (features, classifier), train in trainers.items():
-            predict, train_seconds = _timed(train)
-            (scores, predicted), score_seconds = _timed(partial(predict, texts))
-            outcome = Outcome(scores, predicted, coverage, seconds + train_seconds, score_seconds)
-            outcomes[Candidate(name, features, classifier)] = outcome
-    return outcomes
+        for (features, classifier), method in methods.items():
+            classify, seconds = _timed(partial(_fit, method, training, plan.hybrid.seed))
+            verdicts, score_seconds = _timed(partial(classify, texts))
+            tables[Candidate(name, features, classifier)] = verdict_table(verdicts).assign(
+                coverage=coverage,
+                train_seconds=vector_seconds + seconds,
+                score_seconds=score_seconds / len(texts),
+            )
+    return tables
 
 
-def train_vector_sets(plan: Plan, texts: np.ndarray) -> Iterator[tuple[str, WordVectors, float]]:
-    """Each set's name, its vectors, and the seconds that they took to train."""
+def train_vector_sets(plan: Plan, training: Dataset) -> Iterator[tuple[str, WordVectors, float]]:
+    """Each set's name, the vectors that `train` would give it, and the seconds that they took."""
+    cleaner, tokens = fit_cleaner(training.for_fitting()[1].take_tokens(), "markers")
     trained: dict[tuple[int, bool], tuple[WordVectors, float]] = {}
     for name, (members, adapt) in plan.vector_sets().items():
-        maker = SpamFilter(adapt=adapt, corpus=plan.corpus, seed=plan.seed)
+        recipe = replace(plan.hybrid, adapt=adapt)
         for i in members:
             if (i, adapt) not in trained:
-                trained[i, adapt] = _timed(partial(maker.train_vectors, plan.sources[i], texts))
+                fit = partial(fit_vectors, recipe.vectors[i], cleaner, tokens, recipe)
+                trained[i, adapt] = _timed(fit)
         sets, seconds = zip(*(trained[i, adapt] for i in members), strict=True)
         vectors = joined(sets)
         vectors.name = name
         yield name, vectors, sum(seconds)
 
 
-def _families(
-    plan: Plan, training: Examples, texts: np.ndarray
-) -> Iterator[tuple[str, WordVectors | None, float, dict[tuple[str, str], Callable[[], Predict]]]]:
-    classifiers = [c for c in CLASSIFIERS if c != "rbf-svm" or len(training.spam) <= MOST_FOR_RBF]
-
-    def ours(vectors: WordVectors, features: str, classifier: str) -> Callable[[], Predict]:
-        base, _, weighting = features.partition("-")
-        settings = {"features": base, "classifier": classifier, "weighting": weighting or "mean"}
-        return partial(
-            _train_filter, SpamFilter(vectors, seed=plan.seed).set_params(**settings), training
-        )
-
-    def other(pipeline: Pipeline) -> Callable[[], Predict]:
-        return partial(_train_pipeline, pipeline, training, plan.seed)
-
-    for number, (name, vectors, seconds) in enumerate(train_vector_sets(plan, training.texts)):
+def _families(plan: Plan, training: Dataset, texts: np.ndarray) -> Iterator[_Family]:
+    classifiers, seed = (
+        [c for c in CLASSIFIERS if plan.with_rbf or c != "rbf-svm"],
+        plan.hybrid.seed,
+    )
+    for number, (name, vectors, seconds) in enumerate(train_vector_sets(plan, training)):
         rows = [(features, c) for features in ("glove", "glove-tfidf") for c in classifiers]
-        rows = [("glove", "logistic")] if plan.brief else rows
-        trainers = {row: ours(vectors, *row) for row in rows}
-        if not plan.brief:
-            forest = RandomForestClassifier(60, max_samples=0.5, random_state=plan.seed)
-            embedding = standardised(SpamFilter(vectors).embedding([]))
-            trainers["glove", "random-forest"] = other(make_pipeline(embedding, forest))
+        if plan.brief:
+            rows = [("glove", "logistic")]
         if not plan.brief or number == 0 or name.startswith(f"{CUSTOM}+"):
-            trainers["hybrid", "linear-svm"] = ours(vectors, "hybrid", "linear-svm")
-        if plan.lstm and len(plan.vector_sets()[name][0]) == 1 and not plan.vector_sets()[name][1]:
-            from spamglove.estimators.lstm import LSTMClassifier
-
-            lstm = LSTMClassifier(vectors, seed=plan.seed)
-            trainers["sequence", "lstm"] = other(make_pipeline(FunctionTransformer(), lstm))
-        yield name, vectors, seconds, trainers
+            rows.append(("hybrid", "linear-svm"))
+        ours = {row: plan.recipe(vectors, *row) for row in rows}
+        yield _Family(name, vectors, seconds, {**ours, **_rivals_on(vectors, plan)})
     if plan.baselines:
-        yield (
-            NO_VECTORS,
-            None,
-            0,
-            {row: other(p) for row, p in counting_pipelines(plan.seed).items()},
-        )
+        yield _Family(NO_VECTORS, None, 0, {**counting_methods(seed)})
         for method in GENSIM_METHODS:
-            vectors, seconds = _timed(
-                partial(gensim_vectors, method, training.texts, texts, plan.seed)
-            )
+            vectors, seconds = _timed(partial(gensim_vectors, method, training.texts, texts, seed))
             wanted = [c for c in classifiers if c != "linear-svm"]
-            yield method, vectors, seconds, {("mean", c): ours(vectors, "glove", c) for c in wanted}
+            means = {("mean", c): plan.recipe(vectors, "glove", c) for c in wanted}
+            yield _Family(method, vectors, seconds, {**means})
 
 
-def _train_filter(spam_filter: SpamFilter, training: Examples) -> Predict:
-    scorer = spam_filter.fit(training.texts, training.spam, training.groups).scorer_
+def _rivals_on(vectors: WordVectors, plan: Plan) -> dict[tuple[str, str], Rival]:
+    """The classifiers on these vectors that cannot be saved as a model."""
+    if plan.brief:
+        return {}
+    seed, (members, adapt) = plan.hybrid.seed, plan.vector_sets()[vectors.name]
+    embedding = MeanEmbedding(joined([vectors, marker_vectors()]), repair=True)
+    forest = RandomForestClassifier(60, max_samples=0.5, random_state=seed)
+    rivals = {("glove", "random-forest"): Rival(embedding, forest)}
+    if plan.lstm and len(members) == 1 and not adapt:
+        from spamglove.estimators.lstm import LSTMClassifier
 
-    def predict(texts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        verdicts = scorer.classify(texts)
-        return verdicts.scores, verdicts.spam
-
-    return predict
-
-
-def _train_pipeline(pipeline: Pipeline, training: Examples, seed: int) -> Predict:
-    """Every rival gets the same calibration and threshold rule as our filter."""
-    calibration = calibrate(*fit_pipeline(pipeline, training, seed))
-
-    def predict(texts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        scores = probabilities(calibration.margins(decision_values(pipeline, texts)))
-        return scores, scores > calibration.threshold
-
-    return predict
+        rivals["sequence", "lstm"] = Rival(
+            FunctionTransformer(), LSTMClassifier(vectors, seed=seed)
+        )
+    return rivals
 
 
-def _timed(work: Callable[[], Any]) -> tuple[Any, float]:
+def _fit(method: Recipe | Rival, training: Dataset, seed: int) -> Classify:
+    if isinstance(method, Rival):
+        return method.fit(training, seed)
+    return Scorer(train(training, method)).classify
+
+
+def _timed(work: Callable[[], Result]) -> tuple[Result, float]:
     start = time.perf_counter()
     return work(), time.perf_counter() - start

@@ -1,32 +1,31 @@
 """Cross-validate a filter, and score a saved one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from spamglove.cluster import run_jobs
+from spamglove.choices import CUSTOM
 from spamglove.errors import InputError
-from spamglove.estimators.fitting import Examples
-from spamglove.estimators.spam_filter import CUSTOM, SpamFilter, vector_sources
-from spamglove.estimators.targets import read_labels, spam_mask
+from spamglove.estimators.spam_filter import SpamFilter
 from spamglove.evaluation.metrics import summarise
-from spamglove.messages.folds import assign_folds, near_duplicate_groups
+from spamglove.evaluation.out_of_fold import out_of_fold, recipe_trial, verdict_table
+from spamglove.files import StrPath
+from spamglove.model.scorer import Scorer
 from spamglove.progress import Progress, silent
-from spamglove.scoring.scorer import Scorer, Verdicts
 from spamglove.text.cleaner import clean
 from spamglove.text.texts import Texts
-from spamglove.threads import available_threads
+from spamglove.training.dataset import Dataset
+from spamglove.training.labels import spam_mask
+from spamglove.training.recipe import VectorSource
+from spamglove.training.splits import grouped_folds
+from spamglove.training.train import train
 from spamglove.vectors.combine import restricted
 from spamglove.vectors.load import load_vectors
 from spamglove.vectors.word_vectors import WordVectors
-
-_WORTH_PROCESSES = 2000  # messages; starting a process takes longer than training on fewer
-_MOST_PROCESSES = 6
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Evaluation:
 
     @property
     def summary(self) -> dict[str, Any]:
-        """`messages`, `metrics`, `by_file` and `by_kind`."""
+        """`messages`, `repeats`, `metrics`, `by_file` and `by_kind`."""
         return summarise(self.predictions)
 
 
@@ -53,91 +52,54 @@ def cross_validate(
 ) -> Evaluation:
     """Predict each message with a filter that saw neither it nor its near-duplicates.
 
-    Vectors, scalers and thresholds are all fitted on the training side. With `fit_all`, the
-    result's `model` is the filter trained on every message.
+    Vectors, scalers and thresholds are all fitted on the training side, by any weights in a column
+    `sample_weight`. With `fit_all`, the result's `model` is the filter trained on every message.
     """
-    spam_filter.check_settings(len(messages))
-    examples, fold_of = split(messages, folds, spam_filter.seed)
-    light = clone(spam_filter).set_params(
-        vectors=light_vectors(
-            vector_sources(spam_filter.vectors), examples.texts, spam_filter.corpus
-        )
-    )
-    jobs: list[Any] = [partial(_fit, spam_filter, examples)] * fit_all
-    jobs += [partial(_predict_fold, light, examples, fold_of == fold) for fold in range(folds)]
-    results = []
-    progress("Cross-validating", 0, "")
-    for result in run_jobs(jobs, processes=processes_for(len(messages))):
-        results.append(result)
-        progress("Cross-validating", len(results) / len(jobs), "")
-    parts = [_predictions(messages[fold_of == k], v) for k, v in enumerate(results[fit_all:])]
-    predictions = pd.concat(parts).iloc[np.argsort(np.argsort(fold_of, kind="stable"))]
-    return Evaluation(predictions, model=results[0] if fit_all else None)
+    recipe = spam_filter.recipe()
+    dataset = Dataset.of_table(messages)
+    recipe, splits = recipe.settled(dataset), grouped_folds(dataset, folds, recipe.seed)
+    light = replace(recipe, vectors=light_vectors(recipe.vectors, dataset.texts, recipe.corpus))
+    fitted = clone(spam_filter) if fit_all else None
+
+    def fit_on_everything() -> None:
+        if fitted is not None:
+            fitted.with_model(train(dataset, recipe))
+
+    (table,) = out_of_fold(
+        recipe_trial({"": light}), dataset, splits, progress=progress, meanwhile=fit_on_everything
+    ).values()
+    return Evaluation(beside(messages, table), model=fitted)
 
 
 def evaluate(
     model: SpamFilter | Scorer, messages: pd.DataFrame, *, include_seen: bool = False
 ) -> Evaluation:
-    """Score labelled messages, leaving out the ones that the model was trained on."""
+    """Score labelled messages, leaving out the model's training messages and their near-copies."""
     scorer = model if isinstance(model, Scorer) else model.scorer_
-    texts = Texts.of(messages["text"])
-    kept = np.ones(len(texts), bool) if include_seen else ~scorer.model.has_seen(texts)
+    texts, kept = Texts.of(messages["text"]), np.ones(len(messages), bool)
+    if not include_seen:
+        kept = ~scorer.model.seen.includes(texts, scorer.model.encoder.cleaner)
     if not kept.any():
         raise InputError(
-            f"the model was trained on all {len(texts):,} of these messages; "
+            f"the model was trained on all {len(texts):,} of these messages, or on near-copies; "
             "give other messages, or --include-seen"
         )
-    predictions = _predictions(messages[kept], scorer.classify(texts.select(kept)))
+    table = verdict_table(scorer.classify(texts.select(kept))).set_axis(np.flatnonzero(kept))
+    predictions = beside(messages.assign(spam=spam_mask(messages["label"])), table)
     return Evaluation(predictions, excluded=len(texts) - len(predictions))
 
 
-def as_examples(messages: pd.DataFrame) -> Examples:
-    """A table's `text` and `label`, grouped by near-duplicates and by its `pair` column."""
-    spam, _ = read_labels(messages["label"], len(messages))
-    pairs = messages["pair"].fillna("") if "pair" in messages else ()
-    return Examples(
-        messages["text"].to_numpy(object), spam, near_duplicate_groups(messages["text"], pairs)
-    )
+def beside(messages: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """The messages at the positions that index `table`, with its columns added."""
+    return messages.iloc[table.index].assign(**{name: table[name].array for name in table})
 
 
-def split(messages: pd.DataFrame, folds: int, seed: int) -> tuple[Examples, np.ndarray]:
-    """The examples, and each one's fold."""
-    if folds < 2:
-        raise InputError(f"cross-validation needs at least 2 folds, not {folds}")
-    examples = as_examples(messages)
-    return examples, assign_folds(examples.spam, examples.groups, folds, seed)
-
-
-def light_vectors(sources: Sequence[Any], texts: np.ndarray, corpus: object = None) -> list[Any]:
+def light_vectors(
+    sources: Sequence[VectorSource], texts: np.ndarray, corpus: StrPath | None
+) -> tuple[VectorSource, ...]:
     """Pretrained sets cut down to the words of `texts`, which changes no prediction on them."""
     sets = [s if s == CUSTOM or isinstance(s, WordVectors) else load_vectors(s) for s in sources]
     if corpus or all(vectors == CUSTOM for vectors in sets):
-        return sets
+        return tuple(sets)
     words = {word for message in clean(texts) for word in message}
-    return [vectors if vectors == CUSTOM else restricted(vectors, words) for vectors in sets]
-
-
-def processes_for(messages: int) -> int:
-    """How many processes should share the folds. Each holds its own copy of the features."""
-    return 1 if messages < _WORTH_PROCESSES else min(available_threads(), _MOST_PROCESSES)
-
-
-def _fit(spam_filter: SpamFilter, examples: Examples) -> SpamFilter:
-    fitted = clone(spam_filter).fit(
-        examples.texts, np.where(examples.spam, "spam", "ham"), examples.groups
-    )
-    del fitted.pipeline_  # it may hold a large table, and the scorer does not need it
-    return fitted
-
-
-def _predict_fold(spam_filter: SpamFilter, examples: Examples, held_out: np.ndarray) -> Verdicts:
-    return _fit(spam_filter, examples[~held_out]).scorer_.classify(examples.texts[held_out])
-
-
-def _predictions(messages: pd.DataFrame, verdicts: Verdicts) -> pd.DataFrame:
-    return messages.assign(
-        spam=spam_mask(messages["label"]),
-        predicted=verdicts.spam,
-        score=verdicts.scores,
-        unsure=verdicts.unsure,
-    )
+    return tuple(restricted(s, words) if isinstance(s, WordVectors) else s for s in sets)

@@ -141,6 +141,7 @@ def _count_stripe(
 
 @kernel
 def _list_positions(tokens: np.ndarray, positions: np.ndarray, starts: np.ndarray) -> None:
+    """A counting sort of the tokens' positions by their word."""
     for word in tokens:
         if word != LINE_END:
             starts[word + 2] += 1
@@ -161,6 +162,32 @@ def _add(row: np.ndarray, touched: np.ndarray, used: int, context: int, weight: 
     return used
 
 
+@helper
+def _add_neighbours(
+    row: np.ndarray,
+    touched: np.ndarray,
+    used: int,
+    tokens: np.ndarray,
+    position: int,
+    fresh: int,
+    weights: np.ndarray,
+) -> int:
+    """Add the words on both sides of one token. A pair counts only if its later word is fresh."""
+    if position >= fresh:
+        for distance in range(1, len(weights)):
+            context = tokens[np.uint64(position - distance)]
+            if context == LINE_END:
+                break
+            used = _add(row, touched, used, context, weights[np.uint64(distance)])
+    for distance in range(1, len(weights)):
+        context = tokens[np.uint64(position + distance)]
+        if context == LINE_END:
+            break
+        if position + distance >= fresh:
+            used = _add(row, touched, used, context, weights[np.uint64(distance)])
+    return used
+
+
 @kernel
 def _count_rows(
     tokens: np.ndarray,
@@ -177,6 +204,11 @@ def _count_rows(
     touched: np.ndarray,
     cells: np.ndarray,
 ) -> int:
+    """Count a stripe's rows into `cells`, and return their number.
+
+    Each word's earlier cells and new neighbours are added up in the dense `row`, which is then
+    written out and cleared by way of `touched`.
+    """
     n = 0
     for word in range(stripe, len(row), stripes):
         used = 0
@@ -187,17 +219,7 @@ def _count_rows(
                 i += 1
             cursors[run] = i
         for position in positions[starts[word] : starts[word + 1]]:
-            for distance in range(1, len(weights) if position >= fresh else 0):
-                context = tokens[np.uint64(position - distance)]
-                if context == LINE_END:
-                    break
-                used = _add(row, touched, used, context, weights[np.uint64(distance)])
-            for distance in range(1, len(weights)):
-                context = tokens[np.uint64(position + distance)]
-                if context == LINE_END:
-                    break
-                if position + distance >= fresh:
-                    used = _add(row, touched, used, context, weights[np.uint64(distance)])
+            used = _add_neighbours(row, touched, used, tokens, position, fresh, weights)
         for context in touched[:used]:
             cells[n, 0], cells[n, 1] = word << 32 | context, row[context]
             row[context] = 0

@@ -7,12 +7,13 @@ from typing import NamedTuple
 from spamglove.files import StrPath, open_binary
 from spamglove.messages.decoding import text_chunks
 from spamglove.text.texts import Texts
+from spamglove.text.tokens import Tokens
 
 
 class Piece(NamedTuple):
     """Some lines of a corpus. A context window never reaches past the end of a line."""
 
-    lines: Texts
+    lines: Texts | Tokens  # as tokens if they are cleaned already
     continues: bool = False  # the last line goes on in the next piece
 
 
@@ -26,4 +27,5 @@ def pieces_of_file(path: StrPath) -> Iterator[Piece]:
     with open_binary(Path(path)) as stream:
         for chunk in text_chunks(stream, str(path)):
             continues = not chunk.endswith("\n")
-            yield Piece(Texts.of_lines(chunk.encode() + b"\n" * continues), continues)
+            lines = chunk + "\n" if continues else chunk
+            yield Piece(Texts.of_lines(lines.encode()), continues)

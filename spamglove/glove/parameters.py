@@ -44,9 +44,10 @@ class Parameters:
         random = np.random.default_rng(settings.seed)
         for table in vectors.reshape(-1, *vectors.shape[2:]):
             table[:, :dim] = (random.random((len(table), dim), np.float32) - 0.5) / dim
-        for i, word in enumerate(words if init else ()):
-            if init and word in init:
-                vectors[:, i % groups, i // groups, :dim] = init[word] / 2
+        if init:
+            for i, word in enumerate(words):
+                if word in init:
+                    vectors[:, i % groups, i // groups, :dim] = init[word] / 2
         states = _aligned_zeros((*shape, 4))
         states[..., [VECTOR_SUM, BIAS_SUM]] = 1
         return cls(vectors, states, np.zeros((shape[2], groups, dim), np.float32))

@@ -4,7 +4,8 @@ import math
 import re
 from dataclasses import dataclass, field
 
-from spamglove.errors import InputError
+from spamglove.choices import DEVICES
+from spamglove.errors import InputError, check_choice
 from spamglove.threads import available_threads
 
 
@@ -49,8 +50,9 @@ class Resources:
     device: str = "cpu"
 
     def __post_init__(self) -> None:
-        if self.threads < 1 or self.device not in ("cpu", "cuda"):
-            raise InputError("threads must be at least 1, and device 'cpu' or 'cuda'")
+        check_choice("device", self.device, DEVICES)
+        if self.threads < 1:
+            raise InputError(f"threads is {self.threads}; it must be at least 1")
 
 
 def parse_size(size: str) -> int:

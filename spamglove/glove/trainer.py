@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from spamglove.glove.vocabulary import NumberedCorpus, read_corpus
 from spamglove.progress import Progress, silent
 from spamglove.text.cleaner import Cleaner
 from spamglove.vectors.word_vectors import WordVectors
+
+if TYPE_CHECKING:
+    from spamglove.glove.gpu import GpuEpochs
 
 
 def train_glove(
@@ -80,7 +83,7 @@ def train_glove(
     return WordVectors(words, matrix, "custom"), losses
 
 
-def _epochs_class(device: str) -> Any:
+def _epochs_class(device: str) -> "type[CpuEpochs | GpuEpochs]":
     if device == "cpu":
         return CpuEpochs
     from spamglove.glove.gpu import GpuEpochs, require_gpu

@@ -56,8 +56,8 @@ def read_corpus(
     stored: list[Stored] = []
 
     def clean(piece: Piece) -> tuple[Tokens, np.ndarray, bool]:
-        tokens = cleaner(piece.lines)
-        lengths = tokens.places[:, 1] - tokens.places[:, 0]
+        tokens = piece.lines if isinstance(piece.lines, Tokens) else cleaner(piece.lines)
+        lengths = tokens.char_spans[:, 1] - tokens.char_spans[:, 0]
         kept = (tokens.kinds > SYMBOL) | ((tokens.kinds < SYMBOL) & (lengths <= _LONGEST_WORD))
         return tokens, np.flatnonzero(kept), piece.continues
 
@@ -91,6 +91,7 @@ def read_corpus(
 
 @kernel
 def _tally(numbers: np.ndarray, counts: np.ndarray, known: int, firsts: np.ndarray) -> None:
+    """Count the words, noting where each that is numbered `known` or above first occurs."""
     for i in range(len(numbers)):
         if counts[numbers[i]] == 0:
             firsts[numbers[i] - known] = i

@@ -11,7 +11,7 @@ from typing import Any
 
 from spamglove.errors import InputError
 from spamglove.messages.columns import Block, ReadOptions, holds_labels
-from spamglove.messages.grid import Rows, find_header, grid_blocks
+from spamglove.messages.grid import Grid, find_header, grid_blocks
 from spamglove.messages.limits import LONGEST_RECORD
 
 _SEPARATORS = ",\t;|"
@@ -53,7 +53,7 @@ def reads_as_labelled(sample: str, options: ReadOptions) -> bool:
 
 def _fitness(sample: str, separator: str, options: ReadOptions) -> tuple[bool, bool, bool]:
     """Whether a separator gives a column of labels, a header, and rows of one width."""
-    rows: Rows = []
+    rows: Grid = []
     with suppress(csv.Error):
         quoting: Any = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
         parsed = csv.reader(io.StringIO(sample[:100_000]), delimiter=separator, quoting=quoting)
@@ -81,7 +81,7 @@ def _uses_quotes(sample: str) -> bool:
         return len(sample) > 100_000 and reader.line_num >= sample.count("\n")
 
 
-def _rows(chunks: Iterator[str], dialect: dict[str, Any], source: str) -> Iterator[Rows]:
+def _rows(chunks: Iterator[str], dialect: dict[str, Any], source: str) -> Iterator[Grid]:
     lines_fed, row_start = 0, 0
 
     def lines() -> Iterator[list[str]]:
@@ -92,7 +92,7 @@ def _rows(chunks: Iterator[str], dialect: dict[str, Any], source: str) -> Iterat
             yield fed
 
     reader = csv.reader(chain.from_iterable(lines()), strict=True, **dialect)
-    rows: Rows = []
+    rows: Grid = []
     try:
         for row in reader:
             if not rows:

@@ -8,7 +8,8 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from spamglove.errors import InputError
+from spamglove.choices import INPUT_FORMATS
+from spamglove.errors import InputError, check_choice
 from spamglove.files import DECOMPRESSORS, format_suffix, unpacking
 from spamglove.messages import android, delimited, json_files, tables
 from spamglove.messages.columns import Block, ReadOptions
@@ -16,7 +17,6 @@ from spamglove.messages.decoding import CHUNK_BYTES, text_chunks
 from spamglove.messages.limits import LONGEST_MESSAGE, BoundedExpansion, check_record
 from spamglove.text.texts import Texts
 
-FORMATS = ("lines", "csv", "tsv", "json", "jsonl", "xml", "zip", "excel", "parquet")
 BY_SUFFIX = {f".{name}": name for name in ("csv", "tsv", "json", "jsonl", "xml", "zip", "parquet")}
 BY_SUFFIX |= {".ndjson": "jsonl", ".tab": "tsv"}
 BY_SUFFIX |= dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "excel")
@@ -29,8 +29,8 @@ def read_blocks(
     """A source's records: named columns, or for plain lines just the texts."""
     path = Path(source)
     format = options.format or BY_SUFFIX.get(format_suffix(path))
-    if format and format not in FORMATS:
-        raise InputError(f"the input format is {format!r}; choose one of {', '.join(FORMATS)}")
+    if format:
+        check_choice("the input format", format, INPUT_FORMATS)
     decompress = DECOMPRESSORS.get(path.suffix.lower())
     stream: Any = BoundedExpansion(decompress(raw), raw) if decompress else raw
     with unpacking(source):

@@ -16,13 +16,13 @@ from spamglove.messages.columns import (
 )
 from spamglove.messages.labels import is_spam
 
-Rows = list[list[str]]
+Grid = list[list[str]]
 
 _HEAD = 30
 _UNNAMED = re.compile(r"\s*|Unnamed: \d+")
 
 
-def find_header(rows: Rows, options: ReadOptions) -> int | None:
+def find_header(rows: Grid, options: ReadOptions) -> int | None:
     """The index of the row that names the text column, below any title."""
     wanted = TEXT_NAMES
     if options.text_column and not options.text_column.isdigit():
@@ -47,7 +47,7 @@ def find_header(rows: Rows, options: ReadOptions) -> int | None:
 
 
 def grid_blocks(
-    batches: Iterable[Rows], separator: str, source: str, options: ReadOptions, notes: Counter[str]
+    batches: Iterable[Grid], separator: str, source: str, options: ReadOptions, notes: Counter[str]
 ) -> Iterator[Block]:
     """Skip empty rows and titles, find the header, and join back texts that spilled."""
     filled = (kept for rows in batches if (kept := _without_empty(rows, notes)))
@@ -76,19 +76,19 @@ def _filled(row: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
 
 
-def _without_empty(rows: Rows, notes: Counter[str]) -> Rows:
+def _without_empty(rows: Grid, notes: Counter[str]) -> Grid:
     kept = [row for row in rows if row and (row[0].strip() or _filled(row))]
     notes["empty rows skipped"] += len(rows) - len(kept)
     return kept
 
 
-def _names_flags(row: list[str], below: Rows) -> bool:
+def _names_flags(row: list[str], below: Grid) -> bool:
     """Whether "spam" here heads a column of 1 and 0, instead of being a label itself."""
     words = {plain_name(cell) for other in below for cell in other}
     return bool(below) and "ham" not in map(plain_name, row) and not words & {"ham", "spam"}
 
 
-def _names(head: Rows, options: ReadOptions) -> tuple[list[str], int, int]:
+def _names(head: Grid, options: ReadOptions) -> tuple[list[str], int, int]:
     """The columns' names, the number of rows before the data, and how many of them are titles."""
     header, titles = find_header(head, options), 0
     if header is None:

@@ -80,5 +80,5 @@ def _records(document: Any) -> list[Any]:
     return [document]
 
 
-def _cell(value: Any) -> str:
+def _cell(value: object) -> str:
     return "" if value is None else json.dumps(value, ensure_ascii=False)

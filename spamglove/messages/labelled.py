@@ -49,6 +49,8 @@ def _read(sources: Iterable[str], options: ReadOptions, notes: Counter[str]) -> 
         batches = [_table(batch) for batch in read_batches(source, options, notes)]
         if not batches:
             raise InputError(f"{source} holds no messages; check that it is the right file")
+        if options.labelled and all(batch["text"].str.strip().eq("").all() for batch in batches):
+            raise InputError(f"{source}: the text column is empty; name another with --text-column")
         tables += batches
     return pd.concat(tables, ignore_index=True).fillna("")
 
@@ -69,7 +71,7 @@ def _table(batch: Batch) -> pd.DataFrame:
         if None in meanings:
             index = meanings.index(None)
             raise refuse(index, f"{fields['label'][index][:40]!r} is not a label; {labels.ADVICE}")
-        for index, text in enumerate(texts if b"\n" in batch.texts.data else ()):
+        for index, text in enumerate(texts):
             if "\n" in text and _SWALLOWED_ROW.search(text):
                 raise refuse(index, 'a stray quote swallows the next rows; write it as ""')
         fields["label"] = ["spam" if spam else "ham" for spam in meanings]

@@ -4,14 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spamglove.hashing import MULTIPLIER, mixed
 from spamglove.jit import helper, kernel
 
-_MIX = np.uint64(0x9E3779B97F4A7C15)
 _MOST_HASHES = 96
-# Fixed, because stored corrections and folds must find the same neighbours in every run.
-_SCRAMBLERS = (np.arange(1, _MOST_HASHES + 1, dtype=np.uint64) ** 5 * _MIX >> 32 | 1).astype(
-    np.uint32
-)
+_POWERS = np.arange(1, _MOST_HASHES + 1, dtype=np.uint64) ** 5
+# Odd multipliers, one for each MinHash. Fixed, because models store sketches made with them.
+_SCRAMBLERS = (_POWERS * MULTIPLIER >> 32 | 1).astype(np.uint32)
 _NEIGHBOURS_TRIED = 6
 
 
@@ -43,25 +42,23 @@ def cosines(left: ItemSets, right: ItemSets, pairs: np.ndarray) -> np.ndarray:
     return found
 
 
-def join_near_copies(
-    sets: ItemSets, keys: np.ndarray, least_cosine: float, parents: np.ndarray
-) -> None:
-    """Merge, in the union-find forest `parents`, sets that share a key and are near enough."""
-    scratch = _scratch(sets.offsets)
+def near_copy_groups(sets: ItemSets, keys: np.ndarray, least_cosine: float) -> np.ndarray:
+    """A number for each set. Sets that share a key in any band, and are near enough, share it."""
+    parents, scratch = np.arange(keys.shape[1]), _scratch(sets.offsets)
     for band in keys:
         order = np.argsort(band, kind="stable")
         _join(*sets, band[order], order, least_cosine, scratch, parents)
-
-
-def roots(parents: np.ndarray) -> np.ndarray:
-    """The tree that each member of a union-find forest belongs to."""
-    while not np.array_equal(above := parents[parents], parents):
-        parents = above
-    return parents
+    while not np.array_equal(grandparents := parents[parents], parents):
+        parents = grandparents
+    return np.unique(parents, return_inverse=True)[1]
 
 
 def _scratch(offsets: np.ndarray) -> np.ndarray:
-    """A hash table for one set at a time. Entries carry their turn, so none is ever cleared."""
+    """A hash table for one set at a time.
+
+    Each use has a number, its turn, which is stored with every entry. Entries of earlier turns
+    count as empty, so the table is never cleared.
+    """
     return np.zeros(max(4096, 4 << int(np.diff(offsets).max(initial=0)).bit_length()), np.int64)
 
 
@@ -105,6 +102,7 @@ def _distinct(
     kept: np.ndarray,
     kept_offsets: np.ndarray,
 ) -> None:
+    """Copy each run without its repeats."""
     n = 0
     for i in range(len(offsets) - 1):
         for item in items[offsets[i] : offsets[i + 1]]:
@@ -117,6 +115,7 @@ def _distinct(
 def _band_keys(
     items: np.ndarray, offsets: np.ndarray, scramblers: np.ndarray, keys: np.ndarray
 ) -> None:
+    """Find each set's least item under every scrambler, and hash those a band at a time."""
     least, rows = np.empty(len(scramblers), np.uint32), len(scramblers) // len(keys)
     for i in range(len(offsets) - 1):
         least[:] = 0xFFFFFFFF
@@ -126,8 +125,7 @@ def _band_keys(
         for band in range(len(keys)):
             key = np.uint64(band)
             for k in range(band * rows, (band + 1) * rows):
-                key = (key ^ np.uint64(least[k])) * _MIX
-                key ^= key >> np.uint64(32)
+                key = mixed(key, least[k])
             keys[band, i] = key
 
 
@@ -141,6 +139,7 @@ def _cosines(
     table: np.ndarray,
     found: np.ndarray,
 ) -> None:
+    """Fill `found` with the cosine of each pair."""
     for p in range(len(pairs)):
         i, j = pairs[p, 0], pairs[p, 1]
         own = left[left_offsets[i] : left_offsets[i + 1]]
@@ -157,6 +156,7 @@ def _join(
     table: np.ndarray,
     parents: np.ndarray,
 ) -> None:
+    """In the union-find forest `parents`, join each set to a near one just before it in `order`."""
     table[:], turn = 0, 0
     for at in range(1, len(order)):
         for before in range(at - 1, max(at - _NEIGHBOURS_TRIED, 0) - 1, -1):

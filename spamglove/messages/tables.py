@@ -3,7 +3,7 @@
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import IO
 
 from spamglove.errors import InputError
 from spamglove.messages.columns import Block, ReadOptions
@@ -52,7 +52,7 @@ def parquet_blocks(stream: IO[bytes], source: str) -> Iterator[Block]:
         raise InputError(f"{source} is not a whole Parquet file; save it again") from error
 
 
-def _cell(value: Any) -> str:
+def _cell(value: object) -> str:
     if isinstance(value, float) and value.is_integer():  # Excel stores every number as a float
         return str(int(value))
     if isinstance(value, bytes):

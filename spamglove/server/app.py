@@ -5,7 +5,6 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable
 from importlib import metadata, resources
-from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -21,7 +20,7 @@ from spamglove.classify.records import Layout, render
 from spamglove.errors import InputError
 from spamglove.messages.columns import ReadOptions
 from spamglove.messages.read import read_stream
-from spamglove.scoring.explain import explain
+from spamglove.model.explain import explain
 from spamglove.server import schemas
 from spamglove.server.batching import Batcher
 from spamglove.server.guard import LARGEST_REQUEST, Guard
@@ -101,7 +100,7 @@ def _add_verdict_routes(app: FastAPI, corrections: Corrections) -> None:
         0, Route("/classify", classify, methods=["POST"], include_in_schema=False)
     )
 
-    @app.post("/classify/batch", response_model=schemas.Verdicts)
+    @app.post("/classify/batch", response_model=schemas.Results)
     def classify_batch(messages: schemas.Messages) -> Response:
         """Classify many messages."""
         verdicts = corrections.verdicts(messages.texts, messages.senders)
@@ -125,7 +124,9 @@ def _add_verdict_routes(app: FastAPI, corrections: Corrections) -> None:
         """Classify one message, and give each word's and link's share of the model's margin."""
         scored = corrections.current().score_batch(Texts.of([message.text]), [message.sender])
         (verdict,) = to_dicts(scored.verdicts.fields())
-        return schemas.Explained(**verdict, explanation=explain(corrections.scorer, scored)[0])
+        return schemas.Explained(
+            **verdict, explanation=explain(corrections.scorer.model, scored)[0]
+        )
 
 
 def _classify_file(
@@ -148,8 +149,9 @@ def _array(json_lines: bytes) -> bytes:
     return b"[%b]" % json_lines[:-1].replace(b"\n", b",")
 
 
-def _invalid(_: Request, error: Any) -> Response:
+def _invalid(_: Request, error: Exception) -> Response:
     """Name the fields at fault, without echoing what was sent."""
+    assert isinstance(error, ValidationError | RequestValidationError)
     faults = (
         f"{'.'.join(map(str, fault['loc'])) or 'body'}: {fault['msg']}"
         for fault in error.errors()[:5]

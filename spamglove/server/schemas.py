@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from spamglove.scoring.explain import Explanation
+from spamglove.model.explain import Explanation
 
 MOST_MESSAGES = 100_000  # in one request
 
@@ -45,7 +45,7 @@ class Explained(Verdict):
     explanation: Explanation
 
 
-class Verdicts(BaseModel):
+class Results(BaseModel):
     """Verdicts in the order of the messages."""
 
     results: list[Verdict]

@@ -52,9 +52,8 @@ def learn(code_points: Iterable[int]) -> None:
             traits |= OTHER_ALPHABET
             LOOKALIKE[code_point] = _lookalike(plain[0])
         FOLDED[code_point] = sum(ord(part) << CHAR_BITS * i for i, part in enumerate(folded))
-        TRAITS[code_point] = (
-            traits  # last, because other threads take it as the sign of a full entry
-        )
+        # Last, because other threads take it as the sign of a full entry.
+        TRAITS[code_point] = traits
 
 
 def _unstyled(char: str) -> str:

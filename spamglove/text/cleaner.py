@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import overload
 
-from spamglove.errors import InputError
+from spamglove.choices import CLEANINGS
+from spamglove.errors import check_choice
+from spamglove.text.domains import Domains, installed_domains
 from spamglove.text.fold import fold
 from spamglove.text.keys import KeyIndex
 from spamglove.text.links import find_links
@@ -14,8 +16,6 @@ from spamglove.text.texts import Texts
 from spamglove.text.tokens import Tokens
 from spamglove.threads import ordered_map
 
-CLEANINGS = ("markers", "plain")
-
 
 @dataclass(frozen=True)
 class Cleaner:
@@ -23,16 +23,28 @@ class Cleaner:
 
     cleaning: str = "markers"
     known_words: KeyIndex = field(default_factory=KeyIndex)
+    domains: Domains = field(default_factory=installed_domains)
 
     def __post_init__(self) -> None:
-        if self.cleaning not in CLEANINGS:
-            raise InputError(f"cleaning is {self.cleaning!r}; choose 'markers' or 'plain'")
+        check_choice("cleaning", self.cleaning, CLEANINGS)
 
     def __call__(self, texts: Texts) -> Tokens:
+        return self.finish(self.lex(texts))
+
+    def lex(self, texts: Texts) -> Tokens:
+        """The costly half, which depends on no training: tokens with markers, but without keys."""
         folded = fold(texts)
         if b"<" in texts.data or b"&" in texts.data:
             blank_tags(folded)
-        tokens = scan(folded, find_links(folded), self.cleaning == "markers")
+        return scan(folded, find_links(folded, self.domains))
+
+    def lex_all(self, texts: Texts) -> Tokens:
+        """Like `lex` for any number of texts, on threads."""
+        return Tokens.joined(list(ordered_map(self.lex, texts.batches())))
+
+    def finish(self, lexed: Tokens) -> Tokens:
+        """Drop unwanted markers, repair words and give them keys. It changes `lexed`."""
+        tokens = lexed if self.cleaning == "markers" else lexed.without_markers()
         self.known_words.identify(tokens)
         return tokens
 

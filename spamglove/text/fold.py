@@ -21,10 +21,11 @@ from spamglove.text.characters import (
     UNSEEN,
 )
 from spamglove.text.texts import Texts
-from spamglove.text.trie import COLUMN, ROOT, VALUE, build_trie
+from spamglove.text.trie import ROOT, VALUE, build_trie, step
 
 _AMPERSAND, _HASH, _SEMICOLON, _ZERO, _A, _X = b"&#;0ax"
 _LONGEST_ENTITY = 10
+_ONE_CHAR = (1 << CHAR_BITS) - 1
 # HTML reads the references 128 to 159 as cp1252.
 _LEGACY_REFERENCES = np.array([ord(unescape(f"&#{code};")) for code in range(128, 160)])
 
@@ -38,14 +39,24 @@ class Folded(NamedTuple):
     offsets: np.ndarray  # each message's first character
 
 
+class _Tables(NamedTuple):
+    """What `spamglove.text.characters` knows, and the trie of HTML entities."""
+
+    traits: np.ndarray
+    folded: np.ndarray
+    lookalikes: np.ndarray
+    accent_pairs: np.ndarray
+    accented: np.ndarray
+    entities: np.ndarray
+
+
 def fold(texts: Texts) -> Folded:
     """Decode, drop invisible characters, and fold case, styles and look-alike letters."""
     size = len(texts.data) + len(texts) + 1
     chars, origins, traits = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, "B")
     offsets, twins = np.empty(len(texts) + 1, np.int64), np.zeros(size, np.uint8)
-    tables = characters.TRAITS, characters.FOLDED, characters.LOOKALIKE
-    data, out = np.frombuffer(texts.data, np.uint8), (chars, traits, origins, offsets, twins)
-    while _fold(data, texts.offsets, *tables, *characters.compositions(), _entities(), *out):
+    data, out = np.frombuffer(texts.data, np.uint8), Folded(chars, traits, origins, offsets)
+    while _fold(data, texts.offsets, _tables(), out, twins):
         unseen = np.unique(chars[: offsets[-1]][traits[: offsets[-1]] == UNSEEN])
         characters.learn(unseen.tolist())
     used = offsets[-1]
@@ -53,8 +64,10 @@ def fold(texts: Texts) -> Folded:
 
 
 @cache
-def _entities() -> np.ndarray:
-    return build_trie({**name2codepoint, "apos": ord("'")})
+def _tables() -> _Tables:
+    entities = build_trie({**name2codepoint, "apos": ord("'")})
+    by_character = characters.TRAITS, characters.FOLDED, characters.LOOKALIKE
+    return _Tables(*by_character, *characters.compositions(), entities)
 
 
 @helper
@@ -89,7 +102,7 @@ def _entity(data: np.ndarray, start: int, end: int, entities: np.ndarray) -> tup
                 break
             char = char * base + digit
         else:
-            state = entities[state, COLUMN[min(data[i], 127)]]
+            state = step(entities, state, data[i])
             char = entities[state, VALUE]
     return _AMPERSAND, start
 
@@ -119,11 +132,9 @@ def _fold_lookalikes(
     start = first
     while start < last:
         end, latin, alike, foreign = _census(chars, traits, twins, start)
-        all_latin, all_alike, all_foreign = (
-            all_latin + latin,
-            all_alike + alike,
-            all_foreign + foreign,
-        )
+        all_latin += latin
+        all_alike += alike
+        all_foreign += foreign
         mixed_words += latin > 0 and alike > 0
         start = end + 1
     latin_message = all_foreign == 0 and (mixed_words > 0 or all_latin >= 3 * all_alike)
@@ -139,23 +150,42 @@ def _fold_lookalikes(
         start = end + 1
 
 
+@helper
+def _composed(tables: _Tables, letter: int, accent: int) -> int:
+    """The one character that a letter and an accent make, or 0. A binary search."""
+    pair = np.int64(letter) << CHAR_BITS | accent
+    low, high = 0, len(tables.accent_pairs) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if tables.accent_pairs[middle] < pair else (low, middle)
+    return tables.accented[low] if tables.accent_pairs[low] == pair else 0
+
+
+@helper
+def _write_folded(
+    tables: _Tables, char: int, trait: int, origin: int, out: Folded, twins: np.ndarray, n: int
+) -> int:
+    """Write the one to three characters that `char` folds to at `n`, and return their end."""
+    packed = char if trait == UNSEEN else tables.folded[char]
+    while True:
+        out.chars[n], out.traits[n], out.origins[n] = packed & _ONE_CHAR, trait, origin
+        twins[n] = tables.lookalikes[char]
+        n, packed = n + 1, packed >> CHAR_BITS
+        if packed == 0:
+            return n
+        trait = tables.traits[packed & _ONE_CHAR]
+
+
 @kernel
 def _fold(
-    data: np.ndarray,
-    byte_offsets: np.ndarray,
-    trait_table: np.ndarray,
-    fold_table: np.ndarray,
-    lookalike_table: np.ndarray,
-    accent_pairs: np.ndarray,
-    accented: np.ndarray,
-    entities: np.ndarray,
-    chars: np.ndarray,
-    traits: np.ndarray,
-    origins: np.ndarray,
-    offsets: np.ndarray,
-    twins: np.ndarray,
+    data: np.ndarray, byte_offsets: np.ndarray, tables: _Tables, out: Folded, twins: np.ndarray
 ) -> bool:
-    """Fill the output arrays. Returns whether a character was missing from the tables."""
+    """Fill `out`, and `twins` with the Latin letter that each character passes for.
+
+    Returns whether a character was missing from the tables.
+    """
+    chars, traits, origins, offsets = out
+    trait_table, fold_table = tables.traits, tables.folded
     chars[0], traits[0], origins[0] = 0, END, 0
     n, unseen = 1, False
     for message in range(len(byte_offsets) - 1):
@@ -172,7 +202,7 @@ def _fold(
             char, i = _decode(data, i)
             for _ in range(2):  # text is often escaped twice
                 if char == _AMPERSAND:
-                    char, i = _entity(data, i, end, entities)
+                    char, i = _entity(data, i, end, tables.entities)
             trait = np.int64(trait_table[char])
             if trait == INVISIBLE:  # ordinary in emoji, Persian and Indic scripts
                 hidden = traits[n - 1] & CLASS == LETTER and chars[n - 1] < 128
@@ -180,25 +210,13 @@ def _fold(
             if hidden and trait & CLASS == LETTER:
                 trait |= DISGUISED
             hidden = False
-            if trait == MARK:
-                pair = np.int64(chars[n - 1]) << CHAR_BITS | char
-                low, high = 0, len(accent_pairs) - 1
-                while low < high:
-                    middle = (low + high) // 2
-                    low, high = (middle + 1, high) if accent_pairs[middle] < pair else (low, middle)
-                if accent_pairs[low] == pair:
-                    chars[n - 1], twins[n - 1] = accented[low], 0
-                    continue
+            accented = _composed(tables, chars[n - 1], char) if trait == MARK else 0
+            if accented:
+                chars[n - 1], twins[n - 1] = accented, 0
+                continue
             unseen |= trait == UNSEEN
             other_alphabet |= trait & OTHER_ALPHABET != 0
-            packed = char if trait == UNSEEN else fold_table[char]
-            while True:
-                chars[n], traits[n], origins[n] = packed & (1 << CHAR_BITS) - 1, trait, origin
-                twins[n] = lookalike_table[char]
-                n, packed = n + 1, packed >> CHAR_BITS
-                if packed == 0:
-                    break
-                trait = trait_table[packed & (1 << CHAR_BITS) - 1]
+            n = _write_folded(tables, char, trait, origin, out, twins, n)
         chars[n], traits[n], origins[n] = 0, END, end - first
         if other_alphabet:
             _fold_lookalikes(chars, traits, twins, offsets[message], n)

@@ -8,12 +8,12 @@ from functools import cache
 
 import numpy as np
 
+from spamglove.hashing import mixed_span
 from spamglove.jit import helper, kernel
 from spamglove.text import tokens
 from spamglove.text.tokens import DIGITS, LINK, LONGEST_DIGITS, WORD, Tokens
 
 MISSING = -1
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _SEED = np.uint64(0x243F6A8885A308D3)
 _LONGEST_RESPELLED = 20
 _ONE, _THREE, _L, _I = b"13li"
@@ -21,10 +21,10 @@ _LETTER_FOR = np.arange(128, dtype=np.int32)
 _LETTER_FOR[list(b"0134578@$")] = list(b"oieastbas")
 
 
-def span_keys(chars: np.ndarray, places: np.ndarray) -> np.ndarray:
+def span_keys(chars: np.ndarray, char_spans: np.ndarray) -> np.ndarray:
     """The key of each (start, end) span of code points."""
-    keys = np.empty(len(places), np.uint64)
-    _span_keys(chars, np.ascontiguousarray(places, np.int32), keys)
+    keys = np.empty(len(char_spans), np.uint64)
+    _span_keys(chars, np.ascontiguousarray(char_spans, np.int32), keys)
     return keys
 
 
@@ -79,17 +79,14 @@ class KeyIndex:
 
     def identify(self, batch: Tokens) -> None:
         """Give tokens their keys, reading "fr33" or "fere" as the word here that they stand for."""
-        arrays = batch.chars, batch.places, batch.kinds, batch.flags, batch.keys
+        arrays = batch.chars, batch.char_spans, batch.kinds, batch.flags, batch.keys
         _identify(self._slots, self._keys, marker_keys(), *arrays)
 
 
 @helper
-def _key(chars: np.ndarray, start: int, end: int) -> np.uint64:
-    key = _SEED
-    for i in range(start, end):
-        key = (key ^ np.uint64(chars[np.uint64(i)])) * _MULTIPLIER
-        key ^= key >> np.uint64(32)
-    return key
+def span_key(chars: np.ndarray, start: int, end: int) -> np.uint64:
+    """The key of `chars[start:end]`."""
+    return mixed_span(_SEED, chars, start, end)
 
 
 @helper
@@ -104,7 +101,7 @@ def _slot(slots: np.ndarray, stored: np.ndarray, key: np.uint64) -> np.uint64:
 
 @helper
 def _has(slots: np.ndarray, stored: np.ndarray, chars: np.ndarray, start: int, end: int) -> bool:
-    return bool(slots[_slot(slots, stored, _key(chars, start, end))] != MISSING)
+    return bool(slots[_slot(slots, stored, span_key(chars, start, end))] != MISSING)
 
 
 @helper
@@ -156,19 +153,24 @@ def _identify(
     stored: np.ndarray,
     markers: np.ndarray,
     chars: np.ndarray,
-    places: np.ndarray,
+    char_spans: np.ndarray,
     kinds: np.ndarray,
     flags: np.ndarray,
     keys: np.ndarray,
 ) -> None:
+    """Fill `keys`, respelling unknown words in place, and flag the words that are stored."""
     trial = np.empty(_LONGEST_RESPELLED, np.int32)
     for token in range(len(kinds)):
-        start, end, kind = np.int64(places[token, 0]), np.int64(places[token, 1]), kinds[token]
+        start, end, kind = (
+            np.int64(char_spans[token, 0]),
+            np.int64(char_spans[token, 1]),
+            kinds[token],
+        )
         if kind >= LINK:
             length = min(int(end - start), LONGEST_DIGITS) - 1 if kind == DIGITS else 0
             keys[token] = markers[kind - LINK + length]
             continue
-        keys[token] = _key(chars, start, end)
+        keys[token] = span_key(chars, start, end)
         if kind != WORD:
             continue
         known = slots[_slot(slots, stored, keys[token])] != MISSING
@@ -178,21 +180,24 @@ def _identify(
                     flags[token] |= tokens.DISGUISED
             elif len(stored) and end - start > 3:  # as often a slip as a disguise, so not flagged
                 _undo_swap(slots, stored, chars, start, end)
-            keys[token] = _key(chars, start, end)
+            keys[token] = span_key(chars, start, end)
             known = slots[_slot(slots, stored, keys[token])] != MISSING
-        flags[token] |= tokens.KNOWN * known
+        if known:
+            flags[token] |= tokens.KNOWN
 
 
 @kernel
-def _span_keys(chars: np.ndarray, places: np.ndarray, keys: np.ndarray) -> None:
+def _span_keys(chars: np.ndarray, char_spans: np.ndarray, keys: np.ndarray) -> None:
+    """Hash each span."""
     for i in range(len(keys)):
-        keys[i] = _key(chars, places[i, 0], places[i, 1])
+        keys[i] = span_key(chars, char_spans[i, 0], char_spans[i, 1])
 
 
 @kernel
 def _add(
     slots: np.ndarray, stored: np.ndarray, size: int, keys: np.ndarray, numbers: np.ndarray
 ) -> int:
+    """Number the keys, storing the new ones. Returns how many are stored now."""
     for i in range(len(keys)):
         slot = _slot(slots, stored, keys[i])
         if slots[slot] == MISSING:
@@ -204,5 +209,6 @@ def _add(
 
 @kernel
 def _find(slots: np.ndarray, stored: np.ndarray, keys: np.ndarray, numbers: np.ndarray) -> None:
+    """Look each key up."""
     for i in range(len(keys)):
         numbers[i] = slots[_slot(slots, stored, keys[i])]

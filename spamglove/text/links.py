@@ -1,60 +1,20 @@
-"""Find links and e-mail addresses, with or without a scheme, and describe their structure."""
+"""Find links and e-mail addresses, with or without a scheme."""
 
 import numpy as np
 
 from spamglove.jit import helper, kernel
-from spamglove.text import domains
-from spamglove.text.characters import CLASS, DIGIT, DISGUISED, LETTER, SPACE
+from spamglove.text import domains, hosts
+from spamglove.text.characters import CLASS, DIGIT, LETTER, SPACE
 from spamglove.text.fold import Folded
-from spamglove.text.trie import COLUMN, NOWHERE, ROOT, VALUE
+from spamglove.text.hosts import Host, host_form, is_ip_address, is_named_before, split_host
 
-# The columns of a link's row. In "https://pay.example.co.uk/a" the name is "example".
-START, HOST, NAME, SUFFIX, PATH, STOP, FLAGS = range(7)
+# The columns of a link's row: where its parts start, its bits from `hosts`, and those from
+# `domains`. In "https://pay.example.co.uk/a" the name is "example".
+START, HOST, NAME, SUFFIX, PATH, STOP, FORM, FACTS = range(8)
 
-FLAG_NAMES = (
-    "e-mail address",
-    "http",
-    "https",
-    "www",
-    "path",
-    "subdomain",
-    "hyphen in the name",
-    "digit in the name",
-    "bare IP address",
-    "punycode or disguised host",
-    "unusual suffix",
-    "shared host",
-    "shortener",
-    "chat app",
-    "well-known domain",
-    "another's brand name",
-    "named in the text",
-    "anyone's page",
-)
-(
-    EMAIL,
-    HTTP,
-    HTTPS,
-    WWW,
-    HAS_PATH,
-    SUBDOMAIN,
-    HYPHEN,
-    HAS_DIGIT,
-    IP_ADDRESS,
-    PUNYCODE,
-    UNUSUAL_SUFFIX,
-    SHARED_HOST,
-    SHORTENER,
-    CHAT,
-    WELL_KNOWN,
-    BORROWED_BRAND,
-    NAMED_IN_TEXT,
-    ANYONES_PAGE,
-) = (1 << bit for bit in range(len(FLAG_NAMES)))
-
-_DOT, _COLON, _SLASH, _AT, _DASH, _QUERY, _W, _S, _X, _N = b".:/@-?wsxn"
+_DOT, _COLON, _SLASH, _AT, _DASH, _QUERY, _S = b".:/@-?s"
 _LONGEST_HOST = 253
-_LONGEST_SEARCH = 1000  # characters searched for a link's name, so that many links stay linear
+_ANNOUNCED = hosts.HTTP | hosts.HTTPS | hosts.WWW | hosts.EMAIL
 
 
 def _ascii_set(members: str) -> np.ndarray:
@@ -70,129 +30,99 @@ _IN_PATH = _ascii_set(_ALPHANUMERIC + "-._~:/?#@!$&'*+,;=%")
 _ENDS_LINK = _ascii_set(_ALPHANUMERIC + "/=_-")
 
 
-def find_links(folded: Folded) -> np.ndarray:
+def find_links(folded: Folded, table: domains.Domains) -> np.ndarray:
     """One row for each link, in order."""
-    links = np.empty((len(folded.chars) // 4 + 1, FLAGS + 1), np.int32)
-    tries = domains.domain_trie(), domains.brand_trie()
-    return links[: _find_links(folded.chars, folded.traits, folded.offsets, *tries, links)]
+    links = np.empty((len(folded.chars) // 4 + 1, FACTS + 1), np.int32)
+    return links[: _find_links(folded.chars, folded.traits, folded.offsets, table.trie, links)]
+
+
+@helper
+def _is_in(members: np.ndarray, char: int) -> bool:
+    return bool(members[min(char, 127)])
 
 
 @helper
 def _run_end(chars: np.ndarray, i: int, members: np.ndarray) -> int:
-    while members[min(chars[i], 127)]:
+    while _is_in(members, chars[i]):
         i += 1
     return i
 
 
 @helper
 def _run_start(chars: np.ndarray, i: int, floor: int, members: np.ndarray) -> int:
-    while i > floor and members[min(chars[i - 1], 127)]:
+    while i > floor and _is_in(members, chars[i - 1]):
         i -= 1
     return i
 
 
 @helper
-def _split_host(chars: np.ndarray, host: int, end: int, trie: np.ndarray) -> tuple[int, int, int]:
-    """Where the name and the public suffix start, and what the lists say of the domain."""
-    suffix, facts, listed, state = end, 0, 0, ROOT
-    for i in range(end - 1, host - 1, -1):
-        state = trie[state, COLUMN[min(chars[i], 127)]]
-        if state == NOWHERE:
-            break
-        if i == host or chars[i - 1] == _DOT:
-            if trie[state, VALUE] & domains.SUFFIX and i > host:
-                suffix, facts = i, trie[state, VALUE]
-            elif trie[state, VALUE]:
-                listed = trie[state, VALUE] & ~(domains.WORDLIKE | domains.SUFFIX)
-    name = max(host, suffix - 1)
-    while name > host and chars[name - 1] != _DOT:
-        name -= 1
-    return name, suffix, facts | listed
-
-
-@helper
-def _is_ip_address(chars: np.ndarray, traits: np.ndarray, host: int, end: int) -> bool:
-    dots = 0
-    for i in range(host, end):
-        dots += chars[i] == _DOT
-        if chars[i] != _DOT and traits[i] & CLASS != DIGIT:
-            return False
-    return dots == 3
-
-
-@helper
-def _borrows_brand(chars: np.ndarray, host: int, suffix: int, brands: np.ndarray) -> bool:
-    for start in range(host, suffix):
-        opens_label = start == host or chars[start - 1] in (_DOT, _DASH)
-        state = ROOT
-        for i in range(start, suffix):
-            state = brands[state, COLUMN[min(chars[i], 127)]]
-            if state == NOWHERE:
-                break
-            # The shorter the name, the likelier inside another word: "purchase", "attic".
-            size, closes_label = i + 1 - start, chars[i + 1] in (_DOT, _DASH)
-            if brands[state, VALUE] and (size > 5 or (opens_label and (size > 3 or closes_label))):
-                return True
-    return False
-
-
-@helper
-def _named_before(
-    chars: np.ndarray, traits: np.ndarray, first: int, start: int, name: int, suffix: int
-) -> bool:
-    """Whether the words before a link spell its name, as a small firm's own texts do."""
-    for word in range(max(first, start - _LONGEST_SEARCH), start):
-        if chars[word] != chars[name] or traits[word - 1] & CLASS == LETTER:
-            continue
-        i, k = word, name
-        while i < start and k < suffix - 1 and (chars[i] == chars[k] or traits[i] & CLASS < DIGIT):
-            k += chars[i] == chars[k]
-            i += 1
-            if i - word > 2 * (k - name) + 2:
-                break
-        if k == suffix - 1 and k - name >= 3:
-            return True
-    return False
-
-
-@helper
-def _host_flags(
-    chars: np.ndarray, traits: np.ndarray, host: int, name: int, suffix: int, end: int, facts: int
-) -> int:
-    if _is_ip_address(chars, traits, host, end):
-        return IP_ADDRESS
-    www = end - host > 4 and chars[host + 3] == _DOT
-    www = www and chars[host] == chars[host + 1] == chars[host + 2] == _W
-    flags = WWW * www | SUBDOMAIN * (name > host + 4 * www)
-    for i in range(host, end):
-        encoded = i + 3 < end and chars[i] == _X and chars[i + 1] == _N
-        encoded = encoded and chars[i + 2] == chars[i + 3] == _DASH
-        flags |= PUNYCODE * (encoded or chars[i] > 127 or traits[i] & DISGUISED != 0)
-        if name <= i < suffix:
-            flags |= HYPHEN * (chars[i] == _DASH) | HAS_DIGIT * (traits[i] & CLASS == DIGIT)
-    if facts & domains.CHAT:
-        return flags | CHAT
-    if facts & domains.SHORTENER:
-        return flags | SHORTENER
-    if facts & domains.SHARED:
-        return flags | SHARED_HOST
-    if facts & (domains.KNOWN | domains.INSTITUTION) and not flags & PUNYCODE:
-        return flags | WELL_KNOWN | ANYONES_PAGE * (facts & domains.PAGES != 0)
-    return flags | UNUSUAL_SUFFIX * (facts & domains.USUAL == 0)
-
-
-@helper
-def _after_scheme(chars: np.ndarray, traits: np.ndarray, start: int) -> tuple[int, int]:
-    """The host that follows "://". What comes before an "@" only poses as one."""
-    host, end = start, start
-    while _IN_AUTHORITY[min(chars[end], 127)] or traits[end] & CLASS == LETTER:
-        if chars[end] == _AT:
+def _around_scheme(
+    chars: np.ndarray, traits: np.ndarray, colon: int, floor: int
+) -> tuple[int, int, int, int]:
+    """For the "://" at `colon`: the link's start, its host's start and end, and its scheme."""
+    if chars[colon + 1] != _SLASH or chars[colon + 2] != _SLASH:
+        return colon, colon, colon, 0
+    scheme, length = (hosts.HTTPS, 5) if chars[colon - 1] == _S else (hosts.HTTP, 4)
+    start = max(colon - length, _run_start(chars, colon, floor, _IN_LABEL))
+    host = end = colon + 3
+    while _is_in(_IN_AUTHORITY, chars[end]) or traits[end] & CLASS == LETTER:
+        if chars[end] == _AT:  # what comes before it only poses as the host
             host = end + 1
         end += 1
     end = host
-    while _IN_HOST[min(chars[end], 127)] or traits[end] & CLASS == LETTER:
+    while _is_in(_IN_HOST, chars[end]) or traits[end] & CLASS == LETTER:
         end += 1
-    return host, end
+    return start, host, end, scheme
+
+
+@helper
+def _around_dot(chars: np.ndarray, dot: int, floor: int) -> tuple[int, int, int, int]:
+    """Like `_around_scheme`, for the labels that this dot joins. The host is empty if none."""
+    if not _is_in(_IN_LABEL, chars[dot + 1]):
+        return dot, dot, dot, 0
+    start, end = _run_start(chars, dot, floor, _IN_LABEL), dot
+    while start < dot and chars[end] == _DOT and _is_in(_IN_LABEL, chars[end + 1]):
+        end = _run_end(chars, end + 1, _IN_LABEL)
+    return start, start, end, 0
+
+
+@helper
+def _trimmed_host(
+    chars: np.ndarray, traits: np.ndarray, start: int, end: int, trie: np.ndarray
+) -> Host:
+    """The host without a sentence's punctuation, or the word in "see example.com.Thanks"."""
+    while end > start and chars[end - 1] in (_DOT, _DASH):
+        end -= 1
+    host = split_host(chars, start, end, trie)
+    if host.suffix == end and host.name > start and not is_ip_address(chars, traits, host):
+        shorter = split_host(chars, start, host.name - 1, trie)
+        if shorter.suffix < shorter.end:
+            return shorter
+    return host
+
+
+@helper
+def _mailbox_start(chars: np.ndarray, host: Host, floor: int) -> int:
+    """Where the e-mail address with this host starts, or the host's own start if it is none."""
+    if chars[host.start - 1] != _AT or host.suffix == host.end:
+        return host.start
+    start = _run_start(chars, host.start - 1, floor, _IN_MAILBOX)
+    return start if start < host.start - 1 else host.start
+
+
+@helper
+def _is_link(chars: np.ndarray, traits: np.ndarray, host: Host, form: int) -> bool:
+    """Whether this is a link, and not two sentences with no space between them."""
+    if form & _ANNOUNCED:
+        return True
+    slashed = chars[host.end] == _SLASH
+    if form & hosts.IP_ADDRESS:
+        return bool(slashed or chars[host.end] == _COLON)
+    if host.facts & (domains.SHORTENER | domains.CHAT) or hosts.is_well_known(host.facts, form):
+        return True
+    if host.suffix == host.end or traits[host.end] & CLASS == LETTER:
+        return False
+    return bool(slashed or form & hosts.HYPHEN or not host.facts & domains.WORDLIKE)
 
 
 @helper
@@ -209,71 +139,36 @@ def _path_end(chars: np.ndarray, traits: np.ndarray, host_end: int) -> int:
 
 @kernel
 def _find_links(
-    chars: np.ndarray,
-    traits: np.ndarray,
-    offsets: np.ndarray,
-    trie: np.ndarray,
-    brands: np.ndarray,
-    links: np.ndarray,
+    chars: np.ndarray, traits: np.ndarray, offsets: np.ndarray, trie: np.ndarray, links: np.ndarray
 ) -> int:
+    """Try each colon and dot as part of a link. Fills `links`, and returns their number."""
     count, message = 0, 0
     floor, resume = 1, 1  # no link starts before `floor`; nothing before `resume` is tried again
     for i in range(len(chars)):
         if (chars[i] != _DOT and chars[i] != _COLON) or i < resume:
             continue
         if chars[i] == _COLON:
-            if chars[i + 1] != _SLASH or chars[i + 2] != _SLASH:
-                continue
-            start = max(
-                i - 5 if chars[i - 1] == _S else i - 4, _run_start(chars, i, floor, _IN_LABEL)
-            )
-            host, end = _after_scheme(chars, traits, i + 3)
-            flags = HTTPS if chars[i - 1] == _S else HTTP
+            start, host_start, resume, form = _around_scheme(chars, traits, i, floor)
         else:
-            if not _IN_LABEL[min(chars[i + 1], 127)]:
-                continue
-            start = host = _run_start(chars, i, floor, _IN_LABEL)
-            if host == i:
-                continue
-            end, flags = i, 0
-            while chars[end] == _DOT and _IN_LABEL[min(chars[end + 1], 127)]:
-                end = _run_end(chars, end + 1, _IN_LABEL)
-        resume = end
-        while end > host and chars[end - 1] in (_DOT, _DASH):
-            end -= 1
-        name, suffix, facts = _split_host(chars, host, end, trie)
-        if suffix == end and name > host and not _is_ip_address(chars, traits, host, end):
-            shorter = _split_host(chars, host, name - 1, trie)  # as in "see example.com.Thanks"
-            if shorter[1] < name - 1:
-                end = name - 1
-                name, suffix, facts = shorter
-        if end == host or end - host > _LONGEST_HOST:
+            start, host_start, resume, form = _around_dot(chars, i, floor)
+        host = _trimmed_host(chars, traits, host_start, resume, trie)
+        if not 0 < host.end - host.start <= _LONGEST_HOST:
             continue
-        flags |= _host_flags(chars, traits, host, name, suffix, end, facts)
-        if start == host and chars[host - 1] == _AT and suffix < end:
-            mailbox = _run_start(chars, host - 1, floor, _IN_MAILBOX)
-            if mailbox < host - 1:
-                start, flags = mailbox, flags | EMAIL
-        certain = flags & (HTTP | HTTPS | WWW | EMAIL | SHORTENER | CHAT | WELL_KNOWN)
-        slashed = chars[end] == _SLASH
-        if flags & IP_ADDRESS:
-            plausible = slashed or chars[end] == _COLON
-        else:
-            plausible = suffix < end and traits[end] & CLASS != LETTER
-            plausible &= slashed or flags & HYPHEN != 0 or facts & domains.WORDLIKE == 0
-        if not (certain or plausible):
+        if start == host.start:
+            start = _mailbox_start(chars, host, floor)
+            form = hosts.EMAIL if start < host.start else 0
+        form |= host_form(chars, traits, host)
+        if not _is_link(chars, traits, host, form):
             continue
-        stop = _path_end(chars, traits, end)
-        flags |= HAS_PATH * (stop > end + 1)
+        floor = resume = stop = _path_end(chars, traits, host.end)
+        if stop > host.end + 1:
+            form |= hosts.HAS_PATH
         while offsets[message + 1] <= start:
             message += 1
-        if not flags & WELL_KNOWN and not facts & (domains.CHAT | domains.SHORTENER):
-            flags |= BORROWED_BRAND * _borrows_brand(chars, host, suffix, brands)
-            flags |= NAMED_IN_TEXT * _named_before(
-                chars, traits, offsets[message], start, name, suffix
-            )
-        for column, value in enumerate((start, host, name, suffix, end, stop, flags)):
+        if is_named_before(chars, traits, offsets[message], start, host):
+            form |= hosts.NAMED_IN_TEXT
+        row = start, host.start, host.name, host.suffix, host.end, stop, form, host.facts
+        for column, value in enumerate(row):
             links[count, column] = value
         count += 1
-        floor = resume = stop
     return count

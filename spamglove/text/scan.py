@@ -1,127 +1,40 @@
 """Cut folded characters into words, numbers, links and symbols."""
 
-from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from spamglove.jit import helper, kernel
-from spamglove.text import characters, links, tokens
+from spamglove.text import characters, hosts, links, tokens
 from spamglove.text.characters import CLASS, CURRENCY, DIGIT, LETTER, MARK, SPACE, UNSPACED, UPPER
 from spamglove.text.fold import Folded
+from spamglove.text.numbers import amount_end, currency_trie, digits_end, phone_end
 from spamglove.text.tokens import AMOUNT, DIGITS, EMAIL, LINK, PHONE, SYMBOL, WORD
-from spamglove.text.trie import COLUMN, ROOT, VALUE, build_trie
 
-_CURRENCIES = """aed aud bdt brl btc cad chf cny dollar dollars eur euro euros gbp ghs hkd idr inr
-jpy kes ksh lkr mxn myr ngn nzd php pkr pln pound pounds rm rmb rp rs rub rupees sar sgd tk tsh
-tzs ugx usd usdt vnd zar"""
-# Too like words to count unless they touch the number: "150p", "R50", "N2,000".
-_SHORT_CURRENCIES = "n p r ppm"
-_APART, _TOUCHING = 1, 2
-_BLANK, _DOT, _COMMA, _DASH, _PLUS, _OPEN, _CLOSE, _APOSTROPHE, _AT, _DOLLAR = b" .,-+()'@$"
+_BLANK, _PLUS, _OPEN, _APOSTROPHE, _AT, _DOLLAR = b" +('@$"
 
 
-def scan(folded: Folded, link_rows: np.ndarray, markers: bool) -> tokens.Tokens:
+class _Found(NamedTuple):
+    """The arrays of `Tokens` that scanning fills."""
+
+    offsets: np.ndarray
+    kinds: np.ndarray
+    flags: np.ndarray
+    byte_spans: np.ndarray
+    char_spans: np.ndarray
+
+
+def scan(folded: Folded, link_rows: np.ndarray) -> tokens.Tokens:
     """Find the tokens; their keys are left to fill. Spaced-out letters are joined in place."""
     size = len(folded.chars)
     offsets = np.empty(len(folded.offsets), np.int64)
     kinds, flags = np.empty(size, np.uint8), np.empty(size, np.uint8)
-    spans, places = np.empty((size, 2), np.int32), np.empty((size, 2), np.int32)
-    n = _scan(*folded, link_rows, _currencies(), markers, offsets, kinds, flags, spans, places)
-    keys, link_rows = np.empty(n, np.uint64), link_rows if markers else link_rows[:0]
-    return tokens.Tokens(
-        offsets, kinds[:n], flags[:n], keys, spans[:n], places[:n], folded.chars, link_rows
+    byte_spans, char_spans = np.empty((size, 2), np.int32), np.empty((size, 2), np.int32)
+    n = _scan(
+        folded, link_rows, currency_trie(), _Found(offsets, kinds, flags, byte_spans, char_spans)
     )
-
-
-@cache
-def _currencies() -> np.ndarray:
-    apart = dict.fromkeys(_CURRENCIES.split(), _APART)
-    return build_trie(apart | dict.fromkeys(_SHORT_CURRENCIES.split(), _TOUCHING))
-
-
-@helper
-def _digits_end(traits: np.ndarray, i: int, limit: int) -> int:
-    while i < limit and traits[i] & CLASS == DIGIT:
-        i += 1
-    return i
-
-
-@helper
-def _number_end(chars: np.ndarray, traits: np.ndarray, start: int, limit: int) -> int:
-    """The end of a number such as 1,250.00."""
-    end = _digits_end(traits, start, limit)
-    for _ in range(5):
-        if end == start or end + 1 >= limit or chars[end] not in (_DOT, _COMMA):
-            break
-        if traits[end + 1] & CLASS != DIGIT:
-            break
-        end = _digits_end(traits, end + 1, limit)
-    return end
-
-
-@helper
-def _currency(
-    chars: np.ndarray, traits: np.ndarray, i: int, limit: int, names: np.ndarray
-) -> tuple[int, int]:
-    """The end of the currency's sign or name at `i`, and how near it must stand; 0 if none."""
-    if i < limit and traits[i] & CLASS == CURRENCY:
-        return i + 1, _APART
-    state = ROOT
-    while state and i < limit and traits[i] & CLASS == LETTER:
-        state = names[state, COLUMN[min(chars[i], 127)]]
-        i += 1
-    return i, names[state, VALUE]
-
-
-@helper
-def _amount_end(
-    chars: np.ndarray, traits: np.ndarray, start: int, limit: int, names: np.ndarray
-) -> int:
-    """The end of the amount of money at `start`, or `start`."""
-    number_end = _number_end(chars, traits, start, limit)
-    if number_end > start:
-        gap = chars[number_end] == _BLANK
-        end, reach = _currency(chars, traits, number_end + gap, limit, names)
-        priced = reach == _APART or (reach == _TOUCHING and not gap)
-        # In "2 £5 tickets" the sign belongs to the second number.
-        return end if priced and traits[end] & CLASS != DIGIT else start
-    i, reach = _currency(chars, traits, start, limit, names)
-    if reach == _APART:
-        i += chars[i] == _DOT
-        i += chars[i] == _BLANK
-    end = _number_end(chars, traits, i, limit) if reach else i
-    if reach == _TOUCHING and (end - i < 2 or traits[end] & CLASS == LETTER):
-        return start
-    return end if end > i else start
-
-
-@helper
-def _phone_end(chars: np.ndarray, traits: np.ndarray, start: int, limit: int) -> int:
-    """The end of the phone number at `start`, or `start`."""
-    international = chars[start] == _PLUS
-    i, end = start + international, start
-    digits, shape = 0, 0  # the sizes of the groups so far, as decimal places
-    while digits < 15:
-        i += chars[i] == _OPEN
-        group_end = _digits_end(traits, i, limit)
-        size = group_end - i
-        if (
-            size == 0
-            or digits + size > 15
-            or (digits >= 10 and chars[i - 1] == _BLANK and size < 2)
-        ):
-            break
-        digits, shape = digits + size, shape * 10 + min(size, 9)
-        is_date = shape in (222, 224, 422, 124, 214, 114) and chars[i - 1] in (_DASH, _DOT)
-        if is_date and not international and chars[group_end] != chars[i - 1]:
-            return start
-        if digits >= 9 or shape in (34, 44) or (international and digits >= 7):
-            end = group_end
-        i = group_end + (chars[group_end] == _CLOSE)
-        if chars[i] == _BLANK and digits >= 10 + 2 * international:
-            break
-        i += chars[i] in (_BLANK, _DASH) or (chars[i] == _DOT and size <= 4)
-    return end
+    per_token = kinds[:n], flags[:n], np.empty(n, np.uint64), byte_spans[:n], char_spans[:n]
+    return tokens.Tokens(offsets, *per_token, folded.chars, folded.offsets, link_rows)
 
 
 @helper
@@ -153,9 +66,9 @@ def _word_end(chars: np.ndarray, traits: np.ndarray, i: int, limit: int) -> tupl
             i += 1
         if i >= limit or traits[i] <= SPACE:
             return i, flags
-        digits_end = _digits_end(traits, i, limit)
-        if 0 < digits_end - i <= 2:
-            i, flags = digits_end, flags | tokens.HAS_DIGIT
+        run_end = digits_end(traits, i, limit)
+        if 0 < run_end - i <= 2:
+            i, flags = run_end, flags | tokens.HAS_DIGIT
         elif (
             chars[i] in (_APOSTROPHE, _AT, _DOLLAR)
             and i + 1 < limit
@@ -178,19 +91,19 @@ def _token(
         # Most words are followed by another, and need no closer look.
         if not flags and end > start + 1 and traits[end] == SPACE and traits[end + 1] != DIGIT:
             return end, WORD, 0
-        amount_end = _amount_end(chars, traits, start, limit, currencies)
-        return (amount_end, AMOUNT, 0) if amount_end > start else (end, WORD, flags)
+        money_end = amount_end(chars, traits, start, limit, currencies)
+        return (money_end, AMOUNT, 0) if money_end > start else (end, WORD, flags)
     if first in (DIGIT, CURRENCY):
-        end = _amount_end(chars, traits, start, limit, currencies)
+        end = amount_end(chars, traits, start, limit, currencies)
         if end > start:
             return end, AMOUNT, 0
     if first == DIGIT or chars[start] in (_PLUS, _OPEN):
-        end = _phone_end(chars, traits, start, limit)
+        end = phone_end(chars, traits, start, limit)
         if end > start:
             return end, PHONE, 0
     end = start + 1
     if first == DIGIT and (end == limit or traits[end] & CLASS != LETTER):
-        return _digits_end(traits, start, limit), DIGITS, 0
+        return digits_end(traits, start, limit), DIGITS, 0
     if first == DIGIT:  # "2day", "4u"
         end, flags = _word_end(chars, traits, start, limit)
         return end, WORD, flags
@@ -207,21 +120,27 @@ def _is_disguised(traits: np.ndarray, start: int, end: int) -> bool:
     return seen & characters.DISGUISED != 0
 
 
+@helper
+def _join_spaced(chars: np.ndarray, start: int, end: int) -> int:
+    """Move every second character to the front, blank the rest, and return the word's new end."""
+    word_end = start + (end - start + 1) // 2
+    for i in range(start + 1, end):
+        chars[i] = chars[2 * i - start] if i < word_end else _BLANK
+    return word_end
+
+
+@helper
+def _case_flag(traits: np.ndarray, start: int, end: int) -> int:
+    if not traits[start] & UPPER:
+        return 0
+    return tokens.SHOUTED if end > start + 1 and traits[end - 1] & UPPER else tokens.CAPITALISED
+
+
 @kernel
-def _scan(
-    chars: np.ndarray,
-    traits: np.ndarray,
-    origins: np.ndarray,
-    char_offsets: np.ndarray,
-    link_rows: np.ndarray,
-    currencies: np.ndarray,
-    markers: bool,
-    offsets: np.ndarray,
-    kinds: np.ndarray,
-    flags: np.ndarray,
-    spans: np.ndarray,
-    places: np.ndarray,
-) -> int:
+def _scan(folded: Folded, link_rows: np.ndarray, currencies: np.ndarray, found: _Found) -> int:
+    """Walk each message token by token, taking links as given. Returns the number of tokens."""
+    chars, traits, origins, char_offsets = folded
+    offsets, kinds, flags, byte_spans, char_spans = found
     n, link = 0, 0
     next_link = link_rows[0, links.START] if len(link_rows) else len(chars)
     for message in range(len(char_offsets) - 1):
@@ -235,7 +154,7 @@ def _scan(
             limit = min(last, next_link)
             if start == next_link:
                 end, flag = np.int64(link_rows[link, links.STOP]), 0
-                kind = EMAIL if link_rows[link, links.FLAGS] & links.EMAIL else LINK
+                kind = EMAIL if link_rows[link, links.FORM] & hosts.EMAIL else LINK
                 link += 1
                 next_link = link_rows[link, links.START] if link < len(link_rows) else len(chars)
             else:
@@ -243,20 +162,17 @@ def _scan(
             place_end = end
             if end == start + 1 and traits[start] & CLASS == LETTER:
                 end = max(end, _spaced_end(chars, traits, start, limit))
-                place_end = start + (end - start + 1) // 2
-                for i in range(start + 1, end):
-                    chars[i] = chars[2 * i - start] if i < place_end else _BLANK
-                flag |= tokens.DISGUISED * (place_end - start > 3)  # but "U.S.A" is ordinary
+                place_end = _join_spaced(chars, start, end)
+                if place_end - start > 3:  # "U.S.A" is ordinary
+                    flag |= tokens.DISGUISED
             if any_disguised and _is_disguised(traits, start, end):
                 flag |= tokens.DISGUISED
-            if kind == WORD and traits[start] & UPPER:
-                shouted = end > start + 1 and traits[end - 1] & UPPER
-                flag |= tokens.SHOUTED if shouted else tokens.CAPITALISED
-            if markers or kind < LINK:
-                kinds[n], flags[n] = kind, flag
-                spans[n, 0], spans[n, 1] = origins[start], origins[end]
-                places[n, 0], places[n, 1] = start, place_end
-                n += 1
+            if kind == WORD:
+                flag |= _case_flag(traits, start, end)
+            kinds[n], flags[n] = kind, flag
+            byte_spans[n, 0], byte_spans[n, 1] = origins[start], origins[end]
+            char_spans[n, 0], char_spans[n, 1] = start, place_end
+            n += 1
             start = end + (traits[np.uint64(end)] == SPACE)
     offsets[len(char_offsets) - 1] = n
     return n

@@ -7,7 +7,7 @@ import numpy as np
 from spamglove.jit import helper, kernel
 from spamglove.text.characters import CLASS, DIGIT, END, LETTER, SPACE
 from spamglove.text.fold import Folded
-from spamglove.text.trie import COLUMN, ROOT, VALUE, build_trie
+from spamglove.text.trie import ROOT, VALUE, build_trie, step
 
 # A phone shows "<win cash>" as it is, so only real element names count.
 _ELEMENTS = """a abbr article aside b big blockquote body br button caption center cite code dd del
@@ -36,7 +36,7 @@ def _tag_end(chars: np.ndarray, traits: np.ndarray, start: int, names: np.ndarra
         return start + 3
     i, state = start + 1 + (chars[start + 1] == _SLASH), ROOT
     while DIGIT <= traits[i] & CLASS <= LETTER:
-        state = names[state, COLUMN[min(chars[i], 127)]]
+        state = step(names, state, chars[i])
         i += 1
     if not names[state, VALUE] or not (traits[i] == SPACE or chars[i] in (_SLASH, _CLOSE)):
         return start
@@ -52,6 +52,7 @@ def _tag_end(chars: np.ndarray, traits: np.ndarray, start: int, names: np.ndarra
 
 @kernel
 def _blank_tags(chars: np.ndarray, traits: np.ndarray, names: np.ndarray) -> None:
+    """Blank each tag piece by piece, sparing the pieces that hold ":/"."""
     for start in range(len(chars)):
         if chars[start] != _OPEN:
             continue

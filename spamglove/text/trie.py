@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from spamglove.jit import kernel
+from spamglove.jit import helper, kernel
 from spamglove.text.texts import Texts
 
 NOWHERE, ROOT = 0, 1
@@ -12,21 +12,27 @@ VALUE = 0  # the column that holds a name's value in the row of its last charact
 
 _ALPHABET = b"abcdefghijklmnopqrstuvwxyz0123456789-.*"
 _OTHER = len(_ALPHABET) + 1
-# A step is `state = trie[state, COLUMN[min(char, 127)]]`. NOWHERE only leads to itself.
-COLUMN = np.full(128, _OTHER, np.uint8)
-COLUMN[list(_ALPHABET)] = COLUMN[list(_ALPHABET.upper())] = np.arange(1, _OTHER)
+_COLUMN = np.full(128, _OTHER, np.uint8)
+_COLUMN[list(_ALPHABET)] = _COLUMN[list(_ALPHABET.upper())] = np.arange(1, _OTHER)
 
 
 def build_trie(values: Mapping[str, int]) -> np.ndarray:
     """A trie of ASCII names, which matches in any letter case."""
     names = Texts.of(values)
     trie = np.zeros((len(names.data) + 2, _OTHER + 1), np.int32)
-    columns = COLUMN[np.frombuffer(names.data, np.uint8)]
+    columns = _COLUMN[np.frombuffer(names.data, np.uint8)]
     return trie[: _insert(columns, names.offsets, np.fromiter(values.values(), np.int32), trie)]
+
+
+@helper
+def step(trie: np.ndarray, state: int, char: int) -> int:
+    """The state after one more character. NOWHERE only leads to itself."""
+    return trie[state, _COLUMN[min(char, 127)]]
 
 
 @kernel
 def _insert(columns: np.ndarray, offsets: np.ndarray, values: np.ndarray, trie: np.ndarray) -> int:
+    """Add each name to an empty trie, and return the number of rows used."""
     states = ROOT + 1
     for name in range(len(values)):
         state = ROOT

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+from scipy.stats import spearmanr
 
 from spamglove.errors import InputError, import_extra
 from spamglove.files import StrPath
@@ -84,11 +85,4 @@ def _similarity(vectors: WordVectors, path: Path) -> Score:
         return Score(None, len(known), len(questions))
     first, second, judged = map(np.array, zip(*known, strict=True))
     cosines = (unit_rows(vectors.matrix[first]) * unit_rows(vectors.matrix[second])).sum(axis=1)
-    spearman = np.corrcoef(_ranks(cosines), _ranks(judged))[0, 1]
-    return Score(float(spearman), len(known), len(questions))
-
-
-def _ranks(values: np.ndarray) -> np.ndarray:
-    """Ranks, averaged over ties."""
-    ordered = np.sort(values)
-    return np.asarray(ordered.searchsorted(values) + ordered.searchsorted(values, "right")) / 2
+    return Score(float(spearmanr(cosines, judged).statistic), len(known), len(questions))

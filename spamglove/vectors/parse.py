@@ -12,7 +12,7 @@ import pyarrow.csv
 from spamglove.errors import InputError
 from spamglove.threads import ordered_map
 
-Rows = tuple[list[str], np.ndarray]
+ParsedRows = tuple[list[str], np.ndarray]
 
 _BLOCK_BYTES = 4 << 20
 _LONGEST_LINE = 1 << 20
@@ -22,7 +22,7 @@ _NUMBER = re.compile(rb"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
 _LINE_END = b" \r\n"
 
 
-def parse_vectors(stream: IO[bytes], name: str, binary: bool = False) -> Iterator[Rows]:
+def parse_vectors(stream: IO[bytes], name: str, binary: bool = False) -> Iterator[ParsedRows]:
     """The words and float32 rows of a file. Stopping early leaves the rest unread."""
     first = stream.readline(_LONGEST_LINE).removeprefix(b"\xef\xbb\xbf")
     header = _HEADER.fullmatch(first.rstrip(_LINE_END))
@@ -61,7 +61,7 @@ def _text_blocks(stream: IO[bytes], start: bytes, line: int) -> Iterator[tuple[i
         start, line = b"", line + int(np.count_nonzero(np.frombuffer(block, "B") == ord("\n")))
 
 
-def _parse_text(name: str, dim: int, numbered_block: tuple[int, bytes]) -> Rows:
+def _parse_text(name: str, dim: int, numbered_block: tuple[int, bytes]) -> ParsedRows:
     first_line, block = numbered_block
     try:
         return _parse_regular(block, dim)
@@ -69,7 +69,7 @@ def _parse_text(name: str, dim: int, numbered_block: tuple[int, bytes]) -> Rows:
         return _parse_by_line(block, name, dim, first_line)
 
 
-def _parse_regular(block: bytes, dim: int) -> Rows:
+def _parse_regular(block: bytes, dim: int) -> ParsedRows:
     numbers = [str(column) for column in range(dim)]
     types = {"word": pa.string(), **dict.fromkeys(numbers, pa.float32())}
     if block.endswith((b" \n", b" \r\n")):  # as fastText and word2vec write
@@ -88,7 +88,7 @@ def _parse_regular(block: bytes, dim: int) -> Rows:
     return table["word"].to_pylist(), np.ascontiguousarray(rows.T)
 
 
-def _parse_by_line(block: bytes, name: str, dim: int, first_line: int) -> Rows:
+def _parse_by_line(block: bytes, name: str, dim: int, first_line: int) -> ParsedRows:
     words, rows = [], []
     for number, line in enumerate(block.split(b"\n"), first_line):
         if not (line := line.rstrip(_LINE_END)):
@@ -109,7 +109,7 @@ def _parse_by_line(block: bytes, name: str, dim: int, first_line: int) -> Rows:
         return words, np.array(rows, np.float32).reshape(-1, dim)
 
 
-def _binary_blocks(stream: IO[bytes], name: str, dim: int) -> Iterator[Rows]:
+def _binary_blocks(stream: IO[bytes], name: str, dim: int) -> Iterator[ParsedRows]:
     rest = b""
     while more := stream.read(_BLOCK_BYTES):
         block, start, words, rows = rest + more, 0, [], []

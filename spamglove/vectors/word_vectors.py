@@ -19,7 +19,25 @@ class UnknownWordError(InputError, KeyError):
 
 
 class WordVectors:
-    """Distinct words, commonest first, and a read-only float32 row for each."""
+    """Words and a vector for each. It answers `len`, `in` and `vectors[word]`.
+
+    Parameters
+    ----------
+    words : sequence of str
+        Distinct words, commonest first.
+    matrix : array of shape (len(words), dim)
+        Kept as read-only float32.
+    name : str, default="vectors"
+        What reports and errors call the set.
+
+    Examples
+    --------
+    >>> vectors = WordVectors(["cat", "dog", "cash"], [[1, 0], [0.8, 0.6], [0, 1]])
+    >>> "cat" in vectors, vectors.dim, vectors["cash"].tolist()
+    (True, 2, [0.0, 1.0])
+    >>> [word for word, cosine in vectors.similar("cat")]
+    ['dog', 'cash']
+    """
 
     def __init__(self, words: Sequence[str], matrix: np.ndarray, name: str = "vectors") -> None:
         matrix = np.asarray(matrix, np.float32).view()

@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from spamglove.errors import InputError
+from spamglove.choices import VECTOR_FORMATS
+from spamglove.errors import InputError, check_choice
 from spamglove.files import DECOMPRESSORS, StrPath, atomic_write, format_suffix
 from spamglove.threads import ordered_map
 from spamglove.vectors.word_vectors import WordVectors
 
-FORMATS = ("glove", "word2vec", "binary")
 _BY_SUFFIX = {".vec": "word2vec", ".bin": "binary"}
 _NUMBERS_AT_ONCE = 200_000
 
@@ -22,8 +22,7 @@ def write_vectors(vectors: WordVectors, path: StrPath, format: str | None = None
     """Write atomically, compressed if the suffix says so. Every number reads back exactly."""
     path = Path(path)
     format = format or _BY_SUFFIX.get(format_suffix(path), "glove")
-    if format not in FORMATS:
-        raise InputError(f"the format is {format!r}; choose one of {', '.join(FORMATS)}")
+    check_choice("the format", format, VECTOR_FORMATS)
     spaced = next((word for word in vectors if " " in word), None) if format != "glove" else None
     if spaced is not None:
         raise InputError(f"{format} files cannot hold the word {spaced!r}; use the glove format")

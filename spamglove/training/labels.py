@@ -1,7 +1,6 @@
 """Labels in any of their spellings, as the classifiers need them."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ from spamglove.errors import InputError
 from spamglove.messages import labels
 
 
-def spam_mask(y: Iterable[Any]) -> np.ndarray:
+def spam_mask(y: Iterable[object]) -> np.ndarray:
     """Whether each label means spam."""
     codes, values = pd.factorize(_as_array(y), use_na_sentinel=False)
     meanings = [labels.is_spam(value) for value in values]
@@ -19,18 +18,21 @@ def spam_mask(y: Iterable[Any]) -> np.ndarray:
     return np.asarray(np.array(meanings, bool)[codes])
 
 
-def read_labels(y: Iterable[Any], count: int) -> tuple[np.ndarray, np.ndarray]:
+def read_labels(y: Iterable[object], count: int) -> tuple[np.ndarray, np.ndarray]:
     """The spam mask, and the two classes. More than two spellings become `ham` and `spam`."""
     given = _as_array(y)
     if given.shape != (count,) or not count:
         raise InputError(f"there are {count} messages and {given.size} labels; give one label each")
     spam, classes = spam_mask(given), pd.unique(given)
-    if spam.all() or not spam.any():
-        raise InputError(
-            f"there are no {'ham' if spam.all() else 'spam'} messages; "
-            "training needs both spam and ham"
-        )
+    check_both_classes(spam)
     return spam, np.sort(classes) if len(classes) == 2 else np.array(["ham", "spam"])
+
+
+def check_both_classes(spam: np.ndarray) -> None:
+    """Refuse to train on one class."""
+    if spam.all() or not spam.any():
+        lacking = "ham" if spam.any() else "spam"
+        raise InputError(f"there are no {lacking} messages; training needs both spam and ham")
 
 
 def spam_is_second(classes: np.ndarray) -> bool:
@@ -38,5 +40,5 @@ def spam_is_second(classes: np.ndarray) -> bool:
     return bool(labels.is_spam(classes[1]))
 
 
-def _as_array(y: Iterable[Any]) -> np.ndarray:
+def _as_array(y: Iterable[object]) -> np.ndarray:
     return np.asarray(y if hasattr(y, "__array__") else list(y))

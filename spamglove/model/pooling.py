@@ -22,12 +22,12 @@ def find_rows(batch: Tokens, index: KeyIndex) -> WordRows:
     """Spell words as the table does: if it lacks "don't", as glove.6B does, try "do" and "n't"."""
     stems, endings = index.find(batch.keys), np.full(len(batch.keys), MISSING, np.int32)
     split = np.empty(len(stems), np.int64)
-    places = np.empty((2, len(stems), 2), np.int32)
+    char_spans = np.empty((2, len(stems), 2), np.int32)
     count = _split_contractions(
-        batch.kinds, batch.flags, batch.places, batch.chars, stems, split, places
+        batch.kinds, batch.flags, batch.char_spans, batch.chars, stems, split, char_spans
     )
     if count:
-        for rows, part in zip((stems, endings), places, strict=True):
+        for rows, part in zip((stems, endings), char_spans, strict=True):
             rows[split[:count]] = index.find(span_keys(batch.chars, part[:count]))
     return WordRows(stems, endings)
 
@@ -47,21 +47,23 @@ def pool(
 def _split_contractions(
     kinds: np.ndarray,
     flags: np.ndarray,
-    places: np.ndarray,
+    char_spans: np.ndarray,
     chars: np.ndarray,
     rows: np.ndarray,
     split: np.ndarray,
     parts: np.ndarray,
 ) -> int:
+    """List the unknown words with an apostrophe, and their two parts. Symbols lose their rows."""
     n = 0
     for token in range(len(rows)):
         rows[token] = MISSING if kinds[token] == SYMBOL else rows[token]
         if flags[token] & HAS_APOSTROPHE and rows[token] == MISSING:
-            start, end = places[token, 0], places[token, 1]
+            start, end = char_spans[token, 0], char_spans[token, 1]
             cut = end - 1
             while cut > start and chars[cut] != _APOSTROPHE:
                 cut -= 1
-            cut -= cut == end - 2 and chars[end - 1] == _T
+            if cut == end - 2 and chars[end - 1] == _T:  # the ending of "don't" is "n't"
+                cut -= 1
             parts[0, n, 0], parts[0, n, 1], parts[1, n, 0], parts[1, n, 1] = start, cut, cut, end
             split[n] = token
             n += 1
@@ -78,6 +80,7 @@ def _pool(
     means: np.ndarray,
     totals: np.ndarray,
 ) -> None:
+    """Fill `means` and `totals`, which start at zero."""
     for run in range(len(totals)):
         total = 0.0
         for token in range(bounds[run], bounds[run + 1]):
@@ -88,5 +91,6 @@ def _pool(
                     for k in range(table.shape[1]):
                         means[run, k] += weight * table[row, k]
         totals[run] = total
-        for k in range(table.shape[1] if total else 0):
-            means[run, k] /= total
+        if total:
+            for k in range(table.shape[1]):
+                means[run, k] /= total

@@ -1,0 +1,51 @@
+"""Any scikit-learn method, given the same weights, calibration and threshold rule as a model."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.base import BaseEstimator, clone
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import has_fit_parameter
+
+from spamglove.model.verdicts import Verdicts
+from spamglove.training.calibration import calibrate_on_splits
+from spamglove.training.dataset import Dataset
+from spamglove.training.splits import Split, calibration_folds
+
+Classify = Callable[[np.ndarray], Verdicts]
+
+
+@dataclass(frozen=True)
+class Rival:
+    """`features` needs no labels, so it is fitted once and serves every calibration fold."""
+
+    features: BaseEstimator
+    classifier: BaseEstimator
+
+    def fit(self, dataset: Dataset, seed: int) -> Classify:
+        """A function from texts to verdicts."""
+        dataset, features = dataset.for_fitting()[1], clone(self.features)
+        matrix = features.fit_transform(dataset.texts)
+
+        def fitted(rows: np.ndarray) -> BaseEstimator:
+            takes_weights = has_fit_parameter(self.classifier, "sample_weight")
+            weights = {"sample_weight": dataset.weights[rows]} if takes_weights else {}
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                return clone(self.classifier).fit(matrix[rows], dataset.spam[rows], **weights)
+
+        def decide(split: Split) -> np.ndarray:
+            return _decisions(fitted(split.training), matrix[split.held_out])
+
+        policy = calibrate_on_splits(decide, dataset, calibration_folds(dataset, seed))
+        classifier = fitted(np.arange(len(dataset)))
+        return lambda texts: policy.verdicts(_decisions(classifier, features.transform(texts)))
+
+
+def _decisions(classifier: BaseEstimator, features: object) -> np.ndarray:
+    """A column of the classifier's confidence in spam, on an unbounded scale."""
+    if hasattr(classifier, "decision_function"):
+        return np.asarray(classifier.decision_function(features), float)[:, None]
+    ham, spam = classifier.predict_proba(features).T
+    return np.asarray(np.log(spam + 1e-3) - np.log(ham + 1e-3))[:, None]

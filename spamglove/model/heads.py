@@ -1,0 +1,96 @@
+"""From features to decisions: a column for each of the classifiers that a model is made of."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from spamglove.model.arrays import check_array
+from spamglove.model.encoder import Encoder, Features
+from spamglove.model.slots import SLOTS
+
+_KERNEL_ROWS = 512
+
+
+@dataclass(frozen=True)
+class LinearHead:
+    """Linear classifiers, folded into one number for each word and for each slot."""
+
+    intercepts: np.ndarray
+    word_table: np.ndarray
+    slot_weights: np.ndarray  # no rows if the encoder has no n-grams
+
+    def check(self, encoder: Encoder) -> None:
+        """Refuse arrays that do not fit each other or this encoder."""
+        check_array("intercepts", self.intercepts, "<f8", None)
+        width = len(self.intercepts)
+        check_array("word_table", self.word_table, "<f4", len(encoder.words), width)
+        check_array("slot_weights", self.slot_weights, "<f4", SLOTS if encoder.layout else 0, width)
+
+    def decisions(self, features: Features) -> np.ndarray:
+        """A row for each message."""
+        decisions = features.message_means(self.word_table)[0] + self.intercepts
+        if features.hashed:
+            decisions += features.hashed.message_sums(self.slot_weights)
+        return np.asarray(decisions)
+
+    def shares(self, features: Features) -> tuple[np.ndarray, np.ndarray]:
+        """The decisions on an empty message, and what each token adds to them."""
+        rows, weights = features.token_means(self.word_table)
+        shares = rows * weights[:, None]
+        if features.hashed:
+            shares += features.hashed.token_sums(self.slot_weights)
+        return self.intercepts, shares
+
+
+@dataclass(frozen=True)
+class RbfHead:
+    """Support vector machines with a Gaussian kernel, on the mean of the words' vectors."""
+
+    intercepts: np.ndarray
+    word_table: np.ndarray
+    support_vectors: np.ndarray
+    support_weights: np.ndarray
+    gamma: np.ndarray  # a single number
+
+    def check(self, encoder: Encoder) -> None:
+        """Refuse arrays that do not fit each other or this encoder."""
+        check_array("intercepts", self.intercepts, "<f8", None)
+        check_array("support_vectors", self.support_vectors, "<f8", None, None)
+        supports, dim = self.support_vectors.shape
+        check_array("word_table", self.word_table, "<f4", len(encoder.words), dim)
+        check_array("support_weights", self.support_weights, "<f8", supports, len(self.intercepts))
+        check_array("gamma", self.gamma, "<f8")
+        if self.gamma < 0:
+            raise ValueError("gamma is below 0")
+
+    def decisions(self, features: Features) -> np.ndarray:
+        """A row for each message."""
+        return self._decide(features.message_means(self.word_table)[0])
+
+    def shares(self, features: Features) -> tuple[np.ndarray, np.ndarray]:
+        """The decisions on an empty message, and what each token adds to them.
+
+        They are not additive, so each word is left out in turn, and the rest is shared by weight.
+        """
+        messages = features.tokens.messages
+        means = features.message_means(self.word_table)[0]
+        rows, weights = features.token_means(self.word_table)
+        weights = weights[:, None]
+        baseline, decisions = self._decide(np.zeros((1, means.shape[1]))), self._decide(means)
+        others = (means[messages] - rows * weights) / np.maximum(1 - weights, 1e-9)
+        drops = decisions[messages] - self._decide(others)
+        remainder = decisions - baseline
+        np.subtract.at(remainder, messages, drops)
+        return baseline[0], drops + weights * remainder[messages]
+
+    def _decide(self, means: np.ndarray) -> np.ndarray:
+        sums, supports = np.empty((len(means), len(self.intercepts))), self.support_vectors
+        for start in range(0, len(means), _KERNEL_ROWS):
+            part = means[start : start + _KERNEL_ROWS]
+            squares = (part**2).sum(1)[:, None] + (supports**2).sum(1) - 2 * part @ supports.T
+            sums[start : start + len(part)] = np.exp(-self.gamma * squares) @ self.support_weights
+        # BLAS sums in an order that depends on the batch, which shows in the last few bits.
+        return np.asarray(sums.round(9) + self.intercepts)
+
+
+Head = LinearHead | RbfHead

@@ -1,0 +1,94 @@
+"""Score messages with a model, through compiled kernels alone."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from spamglove.files import StrPath
+from spamglove.jit import kernel
+from spamglove.messages.limits import LONGEST_MESSAGE
+from spamglove.model.encoder import Features
+from spamglove.model.model import Model
+from spamglove.model.storage.archive import load_model
+from spamglove.model.verdicts import Verdicts
+from spamglove.text.texts import Texts
+from spamglove.text.tokens import KNOWN, WORD
+from spamglove.threads import ordered_map
+
+TOO_LONG = f"not scored: over {LONGEST_MESSAGE:,} bytes"
+_LEAST_KNOWN_SHARE = 1 / 3
+
+
+class Scored(NamedTuple):
+    """A batch as the model read it, with any message that is too long left empty."""
+
+    texts: Texts
+    features: Features
+    verdicts: Verdicts
+
+
+class Scorer:
+    """A model, ready to score without scikit-learn or pandas. Safe to share between threads.
+
+    Parameters
+    ----------
+    model : Model
+        A trained model. `Scorer.load` opens one from a file.
+
+    Examples
+    --------
+    >>> verdicts = Scorer.load().classify(["Lunch at 12?", "You won! Claim at prize-desk.top"])
+    >>> verdicts.spam.tolist()
+    [False, True]
+    """
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    @classmethod
+    def load(cls, path: StrPath | None = None) -> "Scorer":
+        """Open a model file, or the shipped model."""
+        return cls(load_model(path))
+
+    def classify(self, texts: Iterable[str] | Texts, threads: int | None = None) -> Verdicts:
+        """A verdict for each message. It does not depend on the batch or on `threads`.
+
+        A message over 100,000 bytes is not scored: it is ham and unsure, at even odds.
+        """
+        batches = Texts.of(texts).batches()
+        parts = ordered_map(lambda batch: self.score_batch(batch).verdicts, batches, threads)
+        return Verdicts.joined(list(parts))
+
+    def margins(self, texts: Iterable[str] | Texts, threads: int | None = None) -> np.ndarray:
+        """The log-odds that each message is spam."""
+        return self.classify(texts, threads).margins
+
+    def score_batch(self, texts: Texts) -> Scored:
+        """The verdicts on one batch, and the features behind them."""
+        too_long: list[int] = []
+        if len(texts.data) > LONGEST_MESSAGE:
+            too_long = np.flatnonzero(texts.sizes > LONGEST_MESSAGE).tolist()
+            texts = texts.shortened(too_long)
+        tokens = self.model.encoder.cleaner(texts)
+        features = self.model.encoder.encode(tokens)
+        verdicts = self.model.policy.verdicts(self.model.head.decisions(features))
+        _mark_unfamiliar(tokens.offsets, tokens.kinds, tokens.flags, verdicts.unsure)
+        for row in too_long:
+            verdicts.margins[row], verdicts.scores[row], verdicts.spam[row] = 0, 0.5, False
+            verdicts.decided_by[row] = TOO_LONG
+        return Scored(texts, features, verdicts)
+
+
+@kernel
+def _mark_unfamiliar(
+    offsets: np.ndarray, kinds: np.ndarray, flags: np.ndarray, unsure: np.ndarray
+) -> None:
+    """A score means little for an empty message, or one whose words training mostly never saw."""
+    for message in range(len(unsure)):
+        words, known = 0, 0
+        for token in range(offsets[message], offsets[message + 1]):
+            words += kinds[token] == WORD
+            known += flags[token] & KNOWN != 0
+        if known < _LEAST_KNOWN_SHARE * words or offsets[message] == offsets[message + 1]:
+            unsure[message] = True

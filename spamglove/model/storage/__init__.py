@@ -1,0 +1,1 @@
+"""Model files: plain arrays and JSON, never a pickle. Each format has a reader of its own."""

@@ -1,1 +1,0 @@
-"""Feature kernels, the model file and the scorer. Needs neither scikit-learn nor pandas."""

@@ -1,0 +1,119 @@
+"""Labelled messages, with what training needs to know of each."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from spamglove.errors import InputError
+from spamglove.messages.templates import find_templates
+from spamglove.text.cleaner import Cleaner
+from spamglove.text.texts import Texts
+from spamglove.text.tokens import Tokens
+from spamglove.training.labels import spam_mask
+
+_MOST_COPIES = 20  # of one template; more add nothing to a fit but time
+
+
+@dataclass
+class Dataset:
+    """Each array has an entry for each message.
+
+    Near-duplicates share a number in `templates`. Messages that share a number in `groups` always
+    fall on the same side of a split.
+    """
+
+    texts: np.ndarray
+    spam: np.ndarray
+    weights: np.ndarray
+    sources: np.ndarray
+    templates: np.ndarray
+    groups: np.ndarray
+    _lexed: Tokens | None = field(default=None, repr=False)
+
+    @classmethod
+    def of(
+        cls,
+        texts: Iterable[str] | Texts,
+        spam: np.ndarray,
+        weights: Iterable[float] | None = None,
+        groups: Iterable[object] | None = None,
+    ) -> "Dataset":
+        """Messages from one source. By default each weighs 1, and each template is a group."""
+        packed = Texts.of(texts)
+        checked_weights = _checked_weights(weights, len(packed))
+        lexed = Cleaner().lex_all(packed)
+        numbers = templates = find_templates(lexed)
+        if groups is not None:
+            numbers = pd.factorize(pd.Series(list(groups)), use_na_sentinel=False)[0]
+        if len(numbers) != len(packed):
+            raise InputError(f"there are {len(packed)} messages and {len(numbers)} groups")
+        strings, sources = np.array(list(packed), object), np.full(len(packed), "", object)
+        return cls(strings, spam, checked_weights, sources, templates, numbers, lexed)
+
+    @classmethod
+    def of_table(cls, messages: pd.DataFrame) -> "Dataset":
+        """From `text` and `label` and, if the table has them, `sample_weight`, `source`, `pair`."""
+        dataset = cls.of(
+            messages["text"], spam_mask(messages["label"]), messages.get("sample_weight")
+        )
+        if "source" in messages:
+            dataset.sources = messages["source"].fillna("").to_numpy(object)
+        if "pair" in messages:
+            pairs = messages["pair"].fillna("").to_numpy(object)
+            dataset.groups = _joined_by_pairs(dataset.templates, dataset.sources, pairs)
+        return dataset
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __getitem__(self, rows: np.ndarray) -> "Dataset":
+        arrays = self.texts, self.spam, self.weights, self.sources, self.templates, self.groups
+        return Dataset(*(array[rows] for array in arrays))
+
+    def take_tokens(self) -> Tokens:
+        """The texts, lexed. A fit changes its tokens, so the ones at hand are given out once."""
+        lexed, self._lexed = self._lexed, None
+        return Cleaner().lex_all(Texts.of(self.texts)) if lexed is None else lexed
+
+    def for_fitting(self) -> tuple[np.ndarray, "Dataset"]:
+        """The rows to fit on, and their dataset, in which each template weighs as one message.
+
+        A log holds thousands of copies of a few templates, which would outvote everything else.
+        """
+        rows = np.flatnonzero(self.weights > 0)
+        copies = 2 * self.templates[rows] + self.spam[rows]
+        kept = at_most(_MOST_COPIES, copies)
+        mean_weights = np.bincount(copies, self.weights[rows])[copies] / np.bincount(copies)[copies]
+        rows, copies = rows[kept], copies[kept]
+        shares = self.weights[rows] / np.bincount(copies, self.weights[rows])[copies]
+        return rows, replace(self[rows], weights=shares * mean_weights[kept])
+
+
+def at_most(limit: int, numbers: np.ndarray) -> np.ndarray:
+    """A mask that keeps up to `limit` entries of each number, spread evenly over them."""
+    order = np.argsort(numbers, kind="stable")
+    ranks = np.empty(len(numbers), np.int64)
+    ranks[order] = np.arange(len(numbers)) - np.searchsorted(numbers[order], numbers[order])
+    return np.asarray(ranks * limit % np.bincount(numbers)[numbers] < limit)
+
+
+def _checked_weights(weights: Iterable[float] | None, count: int) -> np.ndarray:
+    if weights is None:
+        return np.ones(count)
+    values = np.asarray(pd.to_numeric(list(weights), errors="coerce"), float)
+    if len(values) != count or not (np.isfinite(values) & (values >= 0)).all():
+        raise InputError(f"sample_weight needs a number of 0 or more for each of {count} messages")
+    return values
+
+
+def _joined_by_pairs(templates: np.ndarray, sources: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """Groups that also hold each pair together. A pair's name is local to its source."""
+    rows = np.flatnonzero(pairs != "")
+    paired = pd.Series(templates[rows])
+    firsts = paired.groupby([sources[rows], pairs[rows]]).transform("first")
+    size = len(templates)
+    joins = sparse.coo_array((np.ones(len(rows)), (paired, firsts)), (size, size))
+    return np.asarray(sparse.csgraph.connected_components(joins, directed=False)[1][templates])

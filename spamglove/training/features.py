@@ -1,0 +1,81 @@
+"""Features as the matrices that scikit-learn fits on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import StandardScaler
+
+from spamglove.model.encoder import NEWEST_LAYOUT, Encoder
+from spamglove.model.pooling import find_rows, pool
+from spamglove.model.reputation import installed_reputation
+from spamglove.model.slots import FIRST_STRUCTURE, SLOTS, Slots
+from spamglove.text.cleaner import Cleaner
+from spamglove.text.keys import KeyIndex, word_keys
+from spamglove.text.tokens import MARKERS, Tokens
+from spamglove.training.recipe import Recipe
+from spamglove.training.words import fit_table, word_weights
+
+
+@dataclass(frozen=True)
+class FeatureSpace:
+    """An encoder, its words' vectors, and the centre and spread of the messages' mean vectors."""
+
+    encoder: Encoder
+    table: np.ndarray
+    centre: np.ndarray
+    spread: np.ndarray
+
+    @classmethod
+    def fit(
+        cls, cleaner: Cleaner, tokens: Tokens, weights: np.ndarray, recipe: Recipe
+    ) -> "FeatureSpace":
+        """It needs no labels, so one serves the final fit and those that calibrate it."""
+        vectors = fit_table(cleaner, tokens, recipe)
+        words = KeyIndex(word_keys(vectors.words))
+        encoder = Encoder(
+            cleaner,
+            installed_reputation(),
+            words,
+            word_weights(recipe.weighting, words, tokens, weights),
+            NEWEST_LAYOUT if recipe.features == "hybrid" else None,
+        )
+        scaler = StandardScaler()
+        for rows in tokens.batch_rows():
+            means = mean_vectors(tokens.select(rows), words, vectors.matrix, encoder.word_weights)
+            scaler.partial_fit(means, sample_weight=weights[rows])
+        if recipe.cleaning == "markers":  # they are rare, so standardised they would dominate
+            scaler.scale_[-len(MARKERS) :] *= 2
+        return cls(encoder, vectors.matrix, scaler.mean_, scaler.scale_)
+
+    def means(self, batch: Tokens) -> np.ndarray:
+        """Each message's standardised mean vector."""
+        means = mean_vectors(batch, self.encoder.words, self.table, self.encoder.word_weights)
+        return np.asarray((means - self.centre) / self.spread)
+
+    def hybrid_matrix(self, tokens: Tokens) -> sparse.csr_matrix:
+        """A row for each message: its slots, and then its standardised mean vector."""
+
+        def rows(batch: Tokens) -> sparse.csr_matrix:
+            hashed = self.encoder.encode(batch).hashed
+            assert hashed is not None
+            means = sparse.csr_matrix(self.means(batch), dtype=np.float32)
+            return sparse.hstack([slot_matrix(hashed), means], format="csr")
+
+        return sparse.vstack(tokens.map_batches(rows), format="csr")
+
+
+def mean_vectors(
+    batch: Tokens, words: KeyIndex, table: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """For each message, the weighted mean of its known words' rows of `table`."""
+    return pool(find_rows(batch, words), batch.offsets, table, weights)[0]
+
+
+def slot_matrix(hashed: Slots) -> sparse.csr_matrix:
+    """A row for each message, with the values that `Slots.message_sums` gives its features."""
+    bounds = hashed.offsets[hashed.messages]
+    values = np.repeat(hashed.scales().astype(np.float32), np.diff(bounds))
+    values[hashed.slots >= FIRST_STRUCTURE] = 1
+    slots = hashed.slots.astype(np.int32)
+    return sparse.csr_matrix((values, slots, bounds), (len(bounds) - 1, SLOTS))

@@ -1,0 +1,71 @@
+"""The settings of a fit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from spamglove.choices import CLASSIFIERS, CLEANINGS, CUSTOM, FEATURES, WEIGHTINGS
+from spamglove.errors import InputError, check_choice
+from spamglove.files import StrPath
+from spamglove.training.dataset import Dataset
+from spamglove.vectors.word_vectors import WordVectors
+
+VectorSource = StrPath | WordVectors  # "custom", a name or a path, or the vectors themselves
+MOST_FOR_RBF = 100_000  # messages; its training time grows faster than their square
+_MOST_IN_MEMORY = 50_000  # messages; each takes about 30 kB on its way into the classifier
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The options of `spamglove train`, as `SpamFilter` describes them, and two more.
+
+    `solver` is `exact` or, for a hybrid too large to hold, `sgd`. `family_weights` replaces the
+    weights of some families of features, to measure what they add.
+    """
+
+    vectors: tuple[VectorSource, ...] = (CUSTOM,)
+    features: str = "hybrid"
+    classifier: str = "linear-svm"
+    cleaning: str = "markers"
+    weighting: str = "mean"
+    adapt: bool = False
+    corpus: StrPath | None = None
+    max_false_positive_rate: float | None = None
+    seed: int = 0
+    solver: str | None = None
+    family_weights: Mapping[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        check_choice("features", self.features, FEATURES)
+        check_choice("classifier", self.classifier, CLASSIFIERS)
+        check_choice("cleaning", self.cleaning, CLEANINGS)
+        check_choice("weighting", self.weighting, WEIGHTINGS)
+        if self.features == "hybrid" and self.classifier == "rbf-svm":
+            raise InputError(
+                "hybrid features need a linear classifier; use --features glove with rbf-svm"
+            )
+        if not 0 <= (self.max_false_positive_rate or 0) < 1:
+            raise InputError("the false-positive rate is a share, such as 0.001; give one below 1")
+
+    def settled(self, dataset: Dataset) -> "Recipe":
+        """With a solver for this much data. Its folds keep it, to validate what is saved."""
+        if self.solver:
+            return self
+        size = len(dataset.for_fitting()[0])
+        if self.classifier == "rbf-svm" and size > MOST_FOR_RBF:
+            raise InputError(f"rbf-svm takes at most {MOST_FOR_RBF:,} messages; use linear-svm")
+        too_large = self.features == "hybrid" and size > _MOST_IN_MEMORY
+        return replace(self, solver="sgd" if too_large else "exact")
+
+    def record(self) -> dict[str, Any]:
+        """What a model keeps of it. Names only, because folders can say who trained it."""
+        names = [s.name if isinstance(s, WordVectors) else Path(s).name for s in self.vectors]
+        rate = self.max_false_positive_rate
+        return vars(self) | {
+            "vectors": names[0] if len(names) == 1 else names,
+            "adapt": bool(self.adapt),
+            "corpus": Path(self.corpus).name if self.corpus else None,
+            "max_false_positive_rate": None if rate is None else float(rate),
+            "seed": int(self.seed),
+        }

@@ -1,0 +1,71 @@
+"""Split a dataset so that no group has messages on both sides."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from spamglove.errors import InputError
+from spamglove.training.dataset import Dataset
+from spamglove.training.labels import check_both_classes
+
+_INNER_FOLDS = 4
+_ENOUGH_HELD_OUT = 4000  # messages; more would cost time and hardly move the calibration
+
+
+class Split(NamedTuple):
+    """The rows on each side."""
+
+    training: np.ndarray
+    held_out: np.ndarray
+
+
+def grouped_folds(dataset: Dataset, folds: int, seed: int) -> list[Split]:
+    """Splits that hold each message out once, with the classes spread evenly."""
+    if folds < 2:
+        raise InputError(f"cross-validation needs at least 2 folds, not {folds}")
+    check_both_classes(dataset.spam)
+    fold_of = _deal(dataset.spam, dataset.groups, folds, seed)
+    return [
+        Split(np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold))
+        for fold in range(folds)
+    ]
+
+
+def leave_sources_out(dataset: Dataset, sources: Iterable[str]) -> list[Split]:
+    """A split that holds each source out whole. Its copies elsewhere are on neither side."""
+    return [hold_out(dataset, dataset.sources == source) for source in sources]
+
+
+def hold_out(dataset: Dataset, chosen: np.ndarray) -> Split:
+    """Hold out the mask `chosen`, and train on the groups that it does not touch."""
+    touched = np.isin(dataset.groups, dataset.groups[chosen])
+    return Split(np.flatnonzero(~touched), np.flatnonzero(chosen))
+
+
+def calibration_folds(dataset: Dataset, seed: int, folds: int = _INNER_FOLDS) -> list[Split]:
+    """Just enough folds to calibrate on, and no more of them than the rarer class allows."""
+    rarer = min(len(np.unique(dataset.groups[side])) for side in (dataset.spam, ~dataset.spam))
+    splits = grouped_folds(dataset, max(2, min(folds, rarer)), seed)
+    held_out = np.cumsum([len(split.held_out) for split in splits])
+    return splits[: np.searchsorted(held_out, _ENOUGH_HELD_OUT) + 1]
+
+
+def _deal(spam: np.ndarray, groups: np.ndarray, folds: int, seed: int) -> np.ndarray:
+    """Each message's fold."""
+    groups = pd.factorize(groups)[0]
+    spam_counts, sizes = np.bincount(groups, spam), np.bincount(groups)
+    for name, counts in (("spam", spam_counts), ("ham", sizes - spam_counts)):
+        if (found := np.count_nonzero(counts)) < folds:
+            raise InputError(
+                f"{folds} folds need {folds} {name} messages that are not near-copies of each "
+                f"other, but there are {found}; give more messages or fewer folds"
+            )
+    order = np.random.default_rng(seed).permutation(len(sizes))
+    # Spam, then mixed, then ham groups, largest first, dealt round like cards.
+    makeup = (spam_counts < sizes).astype(int) + (spam_counts == 0)
+    order = order[np.lexsort((-sizes[order], makeup[order]))]
+    fold_of = np.empty(len(sizes), np.int64)
+    fold_of[order] = np.arange(len(order)) % folds
+    return np.asarray(fold_of[groups])

@@ -19,8 +19,9 @@ lint: $(VENV)/.dev
 notebooks: $(VENV)/.dev $(VENV)/.lstm
 	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/jupyter execute notebooks/*.ipynb
 
-model: $(VENV)/.base
-	$(BIN)/python -m models.rebuild
+# CORPORA=FOLDER takes the four real corpora from there, instead of downloading them.
+model: $(VENV)/.model
+	$(BIN)/python -m models.rebuild $(CORPORA)
 
 benchmark: $(VENV)/.test
 	$(BIN)/python -m benchmarks $(ARGS)

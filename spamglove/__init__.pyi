@@ -14,7 +14,7 @@ from .evaluation.validation import cross_validate as cross_validate
 from .evaluation.validation import evaluate as evaluate
 from .glove.ratio import cooccurrence_ratios as cooccurrence_ratios
 from .messages.labelled import read_messages as read_messages
-from .messages.labelled import shipped_messages as shipped_messages
+from .messages.shipped import shipped_messages as shipped_messages
 from .model.scorer import Scorer as Scorer
 from .text.cleaner import clean as clean
 from .vectors.evaluate import evaluate_vectors as evaluate_vectors

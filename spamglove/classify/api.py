@@ -31,6 +31,8 @@ class Corrections:
         By default, the shipped model.
     path : path, default=None
         The SQLite file. By default, the one that the command line uses.
+    block : {"spam", "fraud"}, default=None
+        What the model blocks. By default as `model` is set, which for a file is "spam".
 
     Attributes
     ----------
@@ -47,11 +49,15 @@ class Corrections:
     """
 
     def __init__(
-        self, model: "StrPath | SpamFilter | Scorer | None" = None, path: StrPath | None = None
+        self,
+        model: "StrPath | SpamFilter | Scorer | None" = None,
+        path: StrPath | None = None,
+        block: str | None = None,
     ) -> None:
         if model is None or isinstance(model, str | os.PathLike):
             model = Scorer.load(model)
-        self.scorer = model if isinstance(model, Scorer) else model.scorer_
+        scorer = model if isinstance(model, Scorer) else model.scorer_
+        self.scorer = Scorer(scorer.model, block or scorer.policy.block)
         self._store = CorrectionStore(path)
         self._writes = 0
         self._cached: tuple[object, CorrectedScorer] | None = None
@@ -85,7 +91,7 @@ class Corrections:
     def classify(
         self, texts: Iterable[str], senders: Sequence[str] | None = None
     ) -> "pd.DataFrame":
-        """A table of `text`, `label`, `score`, `unsure` and `decided_by`."""
+        """The table that `SpamFilter.classify` gives, with `decided_by`."""
         import pandas as pd
 
         texts = texts if isinstance(texts, pd.Series | list | str) else list(texts)

@@ -64,6 +64,8 @@ def to_json_lines(columns: Mapping[str, Column], keep: np.ndarray | None = None)
     for name, column in columns.items():
         quote = "" if isinstance(column, np.ndarray | RawJson) else '"'
         values = _array(column, for_json=True).cast(pa.large_string())
+        if values.null_count:
+            values = pc.coalesce(values, _scalar("null"))
         parts += [_scalar(f"{before}{json.dumps(name)}:{quote}"), values]
         before = f"{quote},"
     lines = pc.binary_join_element_wise(*parts, _scalar(before[:-1] + "}\n"), _scalar(""))
@@ -82,7 +84,7 @@ def to_dicts(columns: Mapping[str, Column]) -> list[dict[str, Any]]:
 
 def _values(column: Column) -> list[Any]:
     if isinstance(column, np.ndarray):
-        return list(_rounded(column).tolist())
+        return [None if value != value else value for value in _rounded(column).tolist()]  # NaN
     return column.tolist() if isinstance(column, Choices) else list(column)
 
 
@@ -103,14 +105,13 @@ def _array(column: Column, for_json: bool) -> pa.Array:
 
 # Arrays are made from buffers because pa.array would import pandas, which takes half a second.
 def _numbers(values: np.ndarray) -> pa.Array:
-    data = (
-        np.packbits(values, bitorder="little")
-        if values.dtype == bool
-        else np.ascontiguousarray(values)
-    )
-    return pa.Array.from_buffers(
-        pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)]
-    )
+    """An array in which NaN is missing."""
+    present = None
+    if values.dtype.kind == "f" and (missing := np.isnan(values)).any():
+        present = pa.py_buffer(np.packbits(~missing, bitorder="little"))
+    data = np.packbits(values, bitorder="little") if values.dtype == bool else values
+    buffers = [present, pa.py_buffer(np.ascontiguousarray(data))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
 def _strings(texts: Texts) -> pa.Array:

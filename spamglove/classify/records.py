@@ -15,10 +15,10 @@ from spamglove.errors import InputError
 from spamglove.messages.limits import LONGEST_MESSAGE
 from spamglove.messages.read import Batch
 from spamglove.model.explain import Explanation, explain
-from spamglove.model.verdicts import Choices
+from spamglove.model.verdicts import LAST_FIELDS, Choices
 
 _LEADING_NAMES = ("source", "row", "text", "label", "score", "unsure", "decided_by")
-_RESERVED_NAMES = (*_LEADING_NAMES, "explanation", "sender", "date")
+_RESERVED_NAMES = (*_LEADING_NAMES, "explanation", "sender", "date", *LAST_FIELDS)
 _SHOWN_OF_TOO_LONG = 200
 
 
@@ -37,7 +37,7 @@ class Layout:
     def names(self) -> list[str]:
         """The columns of CSV, in order."""
         explanation = ["explanation"] if self.explain else []
-        return [*_LEADING_NAMES, *explanation, *self.input_names]
+        return [*_LEADING_NAMES, *explanation, *self.input_names, *LAST_FIELDS]
 
     @property
     def header(self) -> bytes:
@@ -81,10 +81,9 @@ def render(corrected: CorrectedScorer, layout: Layout, batch: Batch) -> Rendered
         **verdicts.fields(),
     }
     if layout.explain:
-        columns["explanation"] = _explanations(
-            explain(corrected.scorer.model, scored), layout.format
-        )
+        columns["explanation"] = _explanations(explain(corrected.scorer, scored), layout.format)
     columns |= input_columns(batch, layout.keep_columns)
+    columns |= {name: columns.pop(name) for name in LAST_FIELDS}
     keep = outcomes == OUTCOMES.index(layout.only) if layout.only else None
     if layout.format == "table":
         data = to_table(columns, keep, batch.source if layout.name_sources else None)

@@ -9,7 +9,7 @@ import numpy as np
 from spamglove.classify.output import Column, to_dicts
 from spamglove.messages.terminal import printable
 
-TABLE_HEADER = f"{'row':>7}  {'verdict':<13}  score  text\n".encode()
+TABLE_HEADER = f"{'row':>7}  {'verdict':<13}  score  category   text\n".encode()
 _UNDER_TEXT = " " * TABLE_HEADER.index(b"text")
 
 
@@ -27,7 +27,8 @@ def to_table(columns: Mapping[str, Column], keep: np.ndarray | None, title: str 
 def _lines(record: dict[str, Any]) -> Iterator[str]:
     verdict = f"{record['label']} (unsure)" if record["unsure"] else record["label"]
     text = f"[{record['sender']}] {record['text']}" if record.get("sender") else record["text"]
-    yield f"{record['row']:>7}  {verdict:<13}  {record['score']:.3f}  {text}"
+    facts = f"{verdict:<13}  {record['score']:.3f}  {record['category']:<9}"
+    yield f"{record['row']:>7}  {facts}  {text}"
     if record["decided_by"]:
         yield f"{_UNDER_TEXT}decided by: {record['decided_by']}"
     if "explanation" in record:

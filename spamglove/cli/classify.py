@@ -20,13 +20,14 @@ from spamglove.progress import silent
 @click.option("--text", "texts", multiple=True, help="A message. May be repeated.")
 @click.option("--sender", help="Who sent --text, for the sender rules.")
 @options.model_option
+@options.block_option
 @click.option(
     "--format",
     "output_format",
     type=click.Choice(OUTPUT_FORMATS),
     help="[default: by the suffix of -o; else a table at a terminal and CSV in a pipe]",
 )
-@click.option("--explain", is_flag=True, help="Show the words and links that decided.")
+@click.option("--explain", is_flag=True, help="Give the reason, in words.")
 @click.option(
     "--only",
     type=click.Choice(OUTCOMES),
@@ -42,6 +43,7 @@ def classify(
     texts: Sequence[str],
     sender: str | None,
     model: str | None,
+    block: str,
     output_format: str | None,
     explain: bool,
     only: str | None,
@@ -73,7 +75,7 @@ def classify(
         check_output(output, [*sources, model or ""])
     at_terminal = not output and sys.stdout.isatty()
     format = output_format or (format_for(output) if output else "table" if at_terminal else "csv")
-    corrections = Corrections(model)
+    corrections = Corrections(model, block=block)
     corrected = CorrectedScorer(corrections.scorer) if no_corrections else corrections.current()
     say(f"Model: {model or 'the shipped model'}")
     inputs: list[str | Batch] = [Batch.of(texts, "text", sender)] if texts else []

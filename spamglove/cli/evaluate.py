@@ -13,11 +13,17 @@ from spamglove.cli.results import print_summary
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @options.model_option
+@options.block_option
 @click.option("--include-seen", is_flag=True, help="Also score messages that the model trained on.")
 @options.json_option
 @options.labelled_options
 def evaluate(
-    files: Sequence[str], model: str | None, include_seen: bool, as_json: bool, **reading: Any
+    files: Sequence[str],
+    model: str | None,
+    block: str,
+    include_seen: bool,
+    as_json: bool,
+    **reading: Any,
 ) -> None:
     """Score a model on labelled messages. Corrections are not applied.
 
@@ -28,11 +34,17 @@ def evaluate(
     from spamglove.evaluation import validation
     from spamglove.model.scorer import Scorer
 
-    scorer, messages = Scorer.load(model), options.labelled_messages(files, False, reading)
+    scorer, messages = Scorer.load(model, block), options.labelled_messages(files, False, reading)
     result = validation.evaluate(scorer, messages, include_seen=include_seen)
     say(f"Model: {model or 'the shipped model'}")
+    if result.unclear:
+        say(
+            f"Note: plain spam left out, as it may or may not be fraud: {result.unclear:,}"
+        )
     if as_json:
         print_json(result.summary | {"excluded": result.excluded})
     else:
         print_summary(result.summary, "Scored")
-        print(f"Excluded, because the model was trained on them: {result.excluded:,}")
+        print(
+            f"Excluded as training messages or near-copies of them: {result.excluded:,}"
+        )

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from spamglove.choices import INPUT_FORMATS
+from spamglove.choices import BLOCKS, INPUT_FORMATS
+from spamglove.cli.console import say
 from spamglove.files import check_output
 
 if TYPE_CHECKING:
@@ -19,6 +20,12 @@ Command = TypeVar("Command", bound=Callable[..., object])
 
 model_option = click.option(
     "--model", metavar="FILE", help="A model from `train`.  [default: the shipped model]"
+)
+block_option = click.option(
+    "--block",
+    type=click.Choice(BLOCKS),
+    default="spam",
+    help="Call fraud and marketing spam, or fraud alone.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 seed_option = click.option(
@@ -88,12 +95,22 @@ def labelled_messages(
     """The messages of the files; of the shipped data too if asked, or if there are no files."""
     import pandas as pd
 
-    from spamglove.messages.labelled import read_messages, shipped_messages
+    from spamglove.messages.corpora import downloaded_corpora
+    from spamglove.messages.labelled import read_messages
+    from spamglove.messages.shipped import shipped_messages
 
-    tables = [read_messages(*files, **reading)] if files else []
-    return pd.concat(
-        tables + ([shipped_messages()] if with_shipped or not files else []), ignore_index=True
-    )
+    own = read_messages(*files, **reading) if files else None
+    if own is not None and not with_shipped:
+        return own
+    shipped = shipped_messages(corpora := downloaded_corpora())
+    sizes = shipped.groupby("source", sort=False).size()
+    used = ", ".join(f"{source} ({size:,})" for source, size in sizes.items())
+    lacking = "" if corpora else "; not the shipped model's four real corpora (see: make model)"
+    say(f"Shipped data: {used}{lacking}")
+    if own is None:
+        return shipped
+    # Thresholds are then set on folds that hold the user's messages too.
+    return pd.concat([own, shipped.drop(columns="calibrates")], ignore_index=True)
 
 
 def input_files(files: Sequence[str], texts: Sequence[str]) -> Sequence[str]:

@@ -6,7 +6,7 @@ from spamglove.cli.console import print_table
 
 
 def print_summary(summary: dict[str, Any], title: str) -> None:
-    """The headline figures, the confusion matrix, and the rates by file and by kind."""
+    """The headline figures, the confusion matrix, and the rates by file, category and kind."""
     from spamglove.evaluation import tables
 
     print(f"{title} {summary['metrics']['messages']:,} messages", end="")
@@ -17,6 +17,5 @@ def print_summary(summary: dict[str, Any], title: str) -> None:
         print(f"Left out of these figures: {repeats:,} more copies of the commonest templates.\n")
     print_table(tables.headline(summary["metrics"]), labels=0)
     print_table(tables.confusion(summary["metrics"]))
-    for name in ("file", "kind"):
-        if len(parts := summary[f"by_{name}"]) > 1:
-            print_table(tables.breakdown(parts, name))
+    for part in tables.breakdowns(summary):
+        print_table(part)

@@ -15,6 +15,7 @@ from spamglove.errors import import_extra
     "--port", type=click.IntRange(0, 65535), default=8000, metavar="N", help="0 takes a free one."
 )
 @options.model_option
+@options.block_option
 @click.option(
     "--allowed-host",
     "allowed_hosts",
@@ -29,7 +30,12 @@ from spamglove.errors import import_extra
     help="The bearer token that clients must send. The variable keeps it out of process lists.",
 )
 def serve(
-    host: str, port: int, model: str | None, allowed_hosts: Sequence[str], token: str | None
+    host: str,
+    port: int,
+    model: str | None,
+    block: str,
+    allowed_hosts: Sequence[str],
+    token: str | None,
 ) -> None:
     """Serve the HTTP API and a page for reviewing messages.
 
@@ -44,7 +50,7 @@ def serve(
     from spamglove.server.guard import listen
 
     with listen(host, port, token) as listener:
-        app = create_app(Corrections(model), [host, *allowed_hosts], token)
+        app = create_app(Corrections(model, block=block), [host, *allowed_hosts], token)
         say(
             f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
         )

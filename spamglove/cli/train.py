@@ -86,11 +86,12 @@ def train(
     assert result.model is not None
     output = output or _new_model_path()
     result.model.save(output)
-    limits = result.model.scorer_.model.policy.cutoffs
+    limits = result.model.scorer_.policy.blocking
     if as_json:
         print_json(result.summary | {"model": output, "threshold": limits.threshold})
     else:
-        print_summary(result.summary, f"{folds}-fold cross-validation on")
+        whose = " your" if files and with_shipped else ""
+        print_summary(result.summary, f"{folds}-fold cross-validation on{whose}")
         print(
             f"Spam above a score of {limits.threshold:.2f}; "
             f"unsure from {limits.unsure_low:.2f} to {limits.unsure_high:.2f}.",

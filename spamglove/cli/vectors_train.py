@@ -60,7 +60,7 @@ def train(
     """
     from spamglove.glove.corpus import pieces_of_file
     from spamglove.glove.trainer import train_glove
-    from spamglove.text.cleaner import Cleaner
+    from spamglove.text.cleaner import corpus_cleaner
     from spamglove.vectors.load import load_vectors
 
     check_output(output, [corpus, init or ""])
@@ -76,7 +76,7 @@ def train(
             pieces_of_file(corpus),
             Settings(dim, **settings),
             resources,
-            cleaner=Cleaner(cleaning),
+            cleaner=corpus_cleaner(cleaning),
             init=start,
             checkpoint=None if is_device else Path(f"{output}.checkpoint"),
             resume=resume,

@@ -1,5 +1,6 @@
 """Hashed n-grams and link structure as features."""
 
+from functools import partial
 from typing import Self
 
 from scipy import sparse
@@ -7,19 +8,17 @@ from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from spamglove.estimators.base import Messages, TextEstimator, map_tokens
-from spamglove.model.encoder import LAYOUTS, NEWEST_LAYOUT
-from spamglove.model.reputation import installed_reputation
 from spamglove.text.cleaner import Cleaner
 from spamglove.text.texts import Texts
-from spamglove.text.tokens import Tokens
-from spamglove.training.features import slot_matrix
+from spamglove.training.features import ngram_matrix
+from spamglove.training.knowledge import installed_reputation
 from spamglove.training.words import fit_cleaner
 
 
 class HashedNgrams(TransformerMixin, TextEstimator):
     """The hybrid's n-grams and link structure, as a sparse float32 row for each message.
 
-    `spamglove.model.slots.FAMILIES` says which columns hold what.
+    `spamglove.model.layout_2.FAMILIES` says which columns hold what.
 
     Parameters
     ----------
@@ -50,7 +49,5 @@ class HashedNgrams(TransformerMixin, TextEstimator):
     def transform(self, X: Messages) -> sparse.csr_matrix:
         """One row for each message."""
         check_is_fitted(self)
-        return sparse.vstack(map_tokens(self._rows, self.cleaner_, X), format="csr")
-
-    def _rows(self, batch: Tokens) -> sparse.csr_matrix:
-        return slot_matrix(LAYOUTS[NEWEST_LAYOUT](batch, self._reputation.link_flags(batch)))
+        rows = partial(ngram_matrix, reputation=self._reputation)
+        return sparse.vstack(map_tokens(rows, self.cleaner_, X), format="csr")

@@ -7,9 +7,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin
+from sklearn.metrics import accuracy_score
 from sklearn.utils.validation import check_is_fitted
 
-from spamglove.choices import CUSTOM
+from spamglove.choices import BLOCKS, CUSTOM
+from spamglove.errors import check_choice
 from spamglove.estimators.base import Messages, TextEstimator
 from spamglove.files import StrPath
 from spamglove.model.explain import Explanation, explain
@@ -18,7 +20,7 @@ from spamglove.model.scorer import Scorer
 from spamglove.model.storage.archive import load_model, save_model
 from spamglove.text.texts import Texts
 from spamglove.training.dataset import Dataset
-from spamglove.training.labels import read_labels, spam_is_second
+from spamglove.training.labels import categories_of, read_labels, spam_is_second, spam_mask
 from spamglove.training.recipe import Recipe, VectorSource
 from spamglove.training.train import train
 
@@ -47,15 +49,19 @@ class SpamFilter(ClassifierMixin, TextEstimator):
         A file of more text, unlabelled, for custom and adapted vectors.
     max_false_positive_rate : float, default=None
         Set the threshold by the share of ham blocked. By default it minimises cost.
+    block : {"spam", "fraud"}, default="spam"
+        Call fraud and marketing spam, or fraud alone. It can be changed after `fit`.
     seed : int, default=0
         Seeds the vectors, the folds and the classifier.
 
     Attributes
     ----------
     classes_ : ndarray of shape (2,)
-        The two labels, spelled as in training.
+        The two labels, spelled as in training; `ham` and `spam` if there were more.
+    model_ : Model
+        What `save` writes.
     scorer_ : Scorer
-        Does the predicting. Its `model` is what `save` writes.
+        The model under `block`, which does the predicting.
 
     Examples
     --------
@@ -77,6 +83,7 @@ class SpamFilter(ClassifierMixin, TextEstimator):
         adapt: bool = False,
         corpus: StrPath | None = None,
         max_false_positive_rate: float | None = None,
+        block: str = "spam",
         seed: int = 0,
     ) -> None:
         self.vectors = vectors
@@ -87,6 +94,7 @@ class SpamFilter(ClassifierMixin, TextEstimator):
         self.adapt = adapt
         self.corpus = corpus
         self.max_false_positive_rate = max_false_positive_rate
+        self.block = block
         self.seed = seed
 
     def fit(
@@ -102,6 +110,7 @@ class SpamFilter(ClassifierMixin, TextEstimator):
         ----------
         X : list or Series of str
         y : labels, in any of their usual spellings
+            With fraud, marketing, notice and personal among them, `classify` names a category.
         groups : one value a message, default=None
             Messages that are held out together when calibrating. By default, near-duplicates.
         sample_weight : one number a message, default=None
@@ -109,64 +118,82 @@ class SpamFilter(ClassifierMixin, TextEstimator):
             A message with weight 0 is left out. Near-duplicates share the weight of one message.
         """
         recipe, texts = self.recipe(), Texts.of(X)
-        spam, classes = read_labels(y, len(texts))
-        model = train(Dataset.of(texts, spam, sample_weight, groups), recipe)
+        labels = np.asarray(y if hasattr(y, "__array__") else list(y))
+        _, classes = read_labels(labels, len(texts))
+        model = train(Dataset.of(texts, labels, sample_weight, groups), recipe)
         return self.with_model(replace(model, recipe=model.recipe | {"classes": classes.tolist()}))
 
     def recipe(self) -> Recipe:
         """The parameters, checked."""
         several = isinstance(self.vectors, list | tuple)
         sources = tuple(self.vectors) if several else (self.vectors,)  # type: ignore[arg-type]
-        return Recipe(**self.get_params(deep=False) | {"vectors": sources})
+        settings = self.get_params(deep=False) | {"vectors": sources}
+        check_choice("block", settings.pop("block"), BLOCKS)
+        return Recipe(**settings)
 
     def with_model(self, model: Model) -> Self:
         """This filter, fitted with a model that is trained already."""
-        self.scorer_ = Scorer(model)
+        model.policy.with_block(self.block)  # refuses now what predicting would refuse
+        self.model_ = model
         self.classes_ = np.array(model.recipe.get("classes", ["ham", "spam"]))
         return self
 
+    @property
+    def scorer_(self) -> Scorer:
+        """The model under `block`."""
+        check_is_fitted(self, "model_")
+        return Scorer(self.model_, self.block)
+
     def predict(self, X: Messages) -> np.ndarray:
         """Each message's label, spelled as in training."""
-        spam = self._scorer().classify(X).spam
+        spam = self.scorer_.classify(X).spam
         return np.asarray(self.classes_[(spam == spam_is_second(self.classes_)).astype(int)])
 
     def predict_proba(self, X: Messages) -> np.ndarray:
         """Each message's probabilities, in the order of `classes_`."""
-        scores = self._scorer().classify(X).scores
+        scores = self.scorer_.classify(X).scores
         columns = [1 - scores, scores]
         return np.column_stack(columns if spam_is_second(self.classes_) else columns[::-1])
 
     def decision_function(self, X: Messages) -> np.ndarray:
         """The margin's distance from the threshold; positive if `predict` gives `classes_[1]`."""
-        verdicts = self._scorer().classify(X)
-        threshold = np.clip(self.scorer_.model.policy.cutoffs.threshold, _TINY, 1 - _TINY)
+        verdicts = self.scorer_.classify(X)
+        threshold = np.clip(self.scorer_.policy.blocking.threshold, _TINY, 1 - _TINY)
         distances = np.abs(verdicts.margins - np.log(threshold / (1 - threshold))) + _TINY
         return np.where(verdicts.spam == spam_is_second(self.classes_), distances, -distances)
 
+    def score(
+        self, X: Messages, y: Iterable[object], sample_weight: Iterable[float] | None = None
+    ) -> float:
+        """The share of messages that are rightly blocked or passed, however `y` is spelled."""
+        labels = list(y)
+        truths = categories_of(labels) == "fraud" if self.block == "fraud" else spam_mask(labels)
+        blocked = self.scorer_.classify(X).spam
+        return float(accuracy_score(truths, blocked, sample_weight=sample_weight))
+
     def classify(self, X: Messages) -> pd.DataFrame:
-        """A table of `text`, `label`, `score` and `unsure`. A Series keeps its index."""
+        """A table of `text`, `label`, `score`, `unsure`, `category` and `fraud_score`.
+
+        A Series keeps its index.
+        """
         texts = X if isinstance(X, pd.Series | list | str) else list(X)
-        table = pd.DataFrame({"text": texts, **self._scorer().classify(texts).columns()})
+        table = pd.DataFrame({"text": texts, **self.scorer_.classify(texts).columns()})
         return table.drop(columns="decided_by")
 
     def explain(self, X: Messages) -> list[Explanation]:
         """How each word and link moved each message's margin."""
-        scorer = self._scorer()
+        scorer = self.scorer_
         batches = map(scorer.score_batch, Texts.of(X).batches())
-        return [item for scored in batches for item in explain(scorer.model, scored)]
+        return [item for scored in batches for item in explain(scorer, scored)]
 
     def save(self, path: StrPath) -> None:
         """Write a self-contained model file."""
-        save_model(self._scorer().model, path)
+        save_model(self.scorer_.model, path)
 
     @classmethod
-    def load(cls, path: StrPath | None = None) -> Self:
+    def load(cls, path: StrPath | None = None, block: str = "spam") -> Self:
         """Open a model file, or the shipped model."""
-        model, loaded = load_model(path), cls()
+        model, loaded = load_model(path), cls(block=block)
         names = loaded.get_params().keys() & model.recipe.keys()
         loaded.set_params(**{name: model.recipe[name] for name in names})
         return loaded.with_model(model)
-
-    def _scorer(self) -> Scorer:
-        check_is_fitted(self, "scorer_")
-        return self.scorer_

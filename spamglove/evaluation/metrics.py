@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import confusion_matrix, matthews_corrcoef, roc_auc_score
 
+from spamglove.messages.labels import CATEGORIES
 from spamglove.training.calibration import BLOCKED_HAM_COST
 
 _RESAMPLES = 1000
@@ -36,36 +37,47 @@ def metrics(predictions: pd.DataFrame) -> dict[str, Any]:
 
 
 def headline_messages(predictions: pd.DataFrame) -> pd.DataFrame:
-    """Without surplus copies, and without the shipped model-written messages."""
+    """The user's own messages; or else the real shipped ones. Surplus copies are left out."""
     counted = _counted(predictions)
-    written = _is_written(counted)
-    return counted if written.all() else counted[~written]
+    for left_out in (_marked(counted, "shipped") | _is_written(counted), _is_written(counted)):
+        if not left_out.all():
+            return counted[~left_out]
+    return counted
 
 
 def summarise(predictions: pd.DataFrame) -> dict[str, Any]:
-    """`metrics` on the headline messages, with `by_file` and `by_kind` beside it."""
+    """`metrics` on the headline messages, with the figures by file, category and kind beside it."""
     counted = _counted(predictions)
+    headline, written = headline_messages(counted), counted[_is_written(counted)]
+    both = headline if _is_written(headline).any() else pd.concat([headline, written])
     summary = {
         "messages": len(predictions),
         "repeats": len(predictions) - len(counted),
-        "metrics": metrics(headline_messages(counted)),
-        "by_file": _breakdown(counted, "source"),
+        "metrics": metrics(headline),
+        "by_file": _breakdown(counted, "source", sort=False),
+        "by_category": _breakdown(both, "category"),
         "by_kind": _breakdown(counted, "kind"),
     }
-    if (written := _is_written(counted)).any():
-        summary["model_written"] = metrics(counted[written])
+    if len(written):
+        summary["model_written"] = metrics(written)
     return summary
 
 
-def _breakdown(predictions: pd.DataFrame, column: str) -> dict[str, dict[str, Any]]:
+def _breakdown(
+    predictions: pd.DataFrame, column: str, sort: bool = True
+) -> dict[str, dict[str, Any]]:
     """The metrics for each value of a column. Real and model-written rows are never pooled."""
     parts: dict[str, dict[str, Any]] = {}
     if column not in predictions:
         return parts
     named = predictions[predictions[column].fillna("") != ""]
-    for (is_written, value), rows in named.groupby([_is_written(named), column]):
-        title = f"{value} (model-written)" if str(value) in parts else str(value)
-        parts[title] = metrics(rows) | {"model_written": bool(is_written)}
+    for is_written, alike in named.groupby(_is_written(named)):
+        for value, rows in alike.groupby(column, sort=sort):
+            title = f"{value} (model-written)" if str(value) in parts else str(value)
+            parts[title] = metrics(rows) | {"model_written": bool(is_written)}
+            if column == "category":
+                called = rows["predicted_category"].value_counts()
+                parts[title]["called"] = {name: int(called.get(name, 0)) for name in CATEGORIES}
     return parts
 
 
@@ -91,9 +103,13 @@ def resampled_scores(
 
 
 def _is_written(predictions: pd.DataFrame) -> np.ndarray:
-    if "model_written" not in predictions:
+    return _marked(predictions, "model_written")
+
+
+def _marked(predictions: pd.DataFrame, column: str) -> np.ndarray:
+    if column not in predictions:
         return np.zeros(len(predictions), bool)
-    return np.asarray(predictions["model_written"].eq(True))
+    return np.asarray(predictions[column].eq(True))
 
 
 def _share(part: int, whole: int) -> float | None:

@@ -62,25 +62,22 @@ def out_of_fold(
     return {name: pd.concat(tables).sort_index(kind="stable") for name, tables in parts.items()}
 
 
-def recipe_trial(recipes: Mapping[Name, Recipe]) -> Trial[Name]:
+def recipe_trial(recipes: Mapping[Name, Recipe], block: str = "spam") -> Trial[Name]:
     """The trial that trains each of these recipes."""
-    return partial(_try_recipes, recipes)
+    return partial(_try_recipes, recipes, block)
 
 
 def verdict_table(verdicts: Verdicts) -> pd.DataFrame:
     """Verdicts as a trial gives them."""
-    return (
-        pd.DataFrame(verdicts.columns())
-        .drop(columns=["label", "decided_by"])
-        .assign(predicted=verdicts.spam)
-    )
+    table = pd.DataFrame(verdicts.columns()).drop(columns=["label", "decided_by"])
+    return table.rename(columns={"category": "predicted_category"}).assign(predicted=verdicts.spam)
 
 
 def _try_recipes(
-    recipes: Mapping[Name, Recipe], training: Dataset, texts: np.ndarray
+    recipes: Mapping[Name, Recipe], block: str, training: Dataset, texts: np.ndarray
 ) -> dict[Name, pd.DataFrame]:
     return {
-        name: verdict_table(Scorer(train(training, recipe)).classify(texts))
+        name: verdict_table(Scorer(train(training, recipe), block).classify(texts))
         for name, recipe in recipes.items()
     }
 

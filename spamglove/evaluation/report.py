@@ -71,21 +71,16 @@ def _comparison(result: Comparison) -> tuple[str, list[str]]:
 
 def _evaluation(result: Evaluation) -> tuple[str, list[str]]:
     summary, real = result.summary, headline_messages(result.predictions)
-    parts = [
-        tables.breakdown(summary[f"by_{name}"], name)
-        for name in ("file", "kind")
-        if len(summary[f"by_{name}"]) > 1
-    ]
+    parts = [_table(part, "figures") for part in tables.breakdowns(summary)]
+    if parts:
+        parts.insert(
+            0, "<h2>In detail</h2><p>A star marks model-written messages, left out above.</p>"
+        )
     return "How well the filter does", [
         f"<p>{len(real):,} messages that the filter scoring them had not seen.</p>",
         _table(tables.headline(summary["metrics"]), "figures"),
         *_errors({"This filter": real}),
-        *(
-            ["<h2>By file and kind</h2><p>A star marks model-written messages, left out above.</p>"]
-            if parts
-            else []
-        ),
-        *(_table(part, "figures") for part in parts),
+        *parts,
         *_mistakes(real, "This filter"),
     ]
 

@@ -10,9 +10,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import has_fit_parameter
 
 from spamglove.model.verdicts import Verdicts
-from spamglove.training.calibration import calibrate_on_splits
+from spamglove.training.calibration import HeldOut, calibrate
+from spamglove.training.classes import TWO_LABELS
 from spamglove.training.dataset import Dataset
-from spamglove.training.splits import Split, calibration_folds
+from spamglove.training.splits import calibration_folds
 
 Classify = Callable[[np.ndarray], Verdicts]
 
@@ -35,10 +36,11 @@ class Rival:
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                 return clone(self.classifier).fit(matrix[rows], dataset.spam[rows], **weights)
 
-        def decide(split: Split) -> np.ndarray:
-            return _decisions(fitted(split.training), matrix[split.held_out])
-
-        policy = calibrate_on_splits(decide, dataset, calibration_folds(dataset, seed))
+        splits = calibration_folds(dataset, seed)
+        decisions = [_decisions(fitted(split.training), matrix[split.held_out]) for split in splits]
+        held = dataset[np.concatenate([split.held_out for split in splits])]
+        held_out = HeldOut(np.vstack(decisions), held.spam.astype(int), held.weights)
+        policy = calibrate(held_out, TWO_LABELS)
         classifier = fitted(np.arange(len(dataset)))
         return lambda texts: policy.verdicts(_decisions(classifier, features.transform(texts)))
 

@@ -27,19 +27,30 @@ def confusion(figures: dict[str, Any]) -> pd.DataFrame:
     return pd.DataFrame([ham, spam], columns=["really", "called ham", "called spam"])
 
 
-def breakdown(parts: dict[str, dict[str, Any]], title: str) -> pd.DataFrame:
-    """The two error rates of each file or kind. A star marks model-written messages."""
-    return pd.DataFrame(
-        {
-            title: f"{name} *" if figures["model_written"] else name,
-            "messages": f"{figures['messages']:,}",
-            "ham blocked": number(figures["false_positive_rate"], ".1%"),
-            "spam missed": number(
-                None if figures["recall"] is None else 1 - figures["recall"], ".1%"
-            ),
+def breakdowns(summary: dict[str, Any]) -> list[pd.DataFrame]:
+    """A table by file, by category and by kind, wherever there is more than one."""
+    parts = {title: summary[f"by_{title}"] for title in ("file", "category", "kind")}
+    return [
+        pd.DataFrame(_rates(title, name, figures) for name, figures in named.items())
+        for title, named in parts.items()
+        if len(named) > 1
+    ]
+
+
+def _rates(title: str, name: str, figures: dict[str, Any]) -> dict[str, str]:
+    """The two error rates, and any categories given. A star marks model-written messages."""
+    missed = None if figures["recall"] is None else 1 - figures["recall"]
+    cells = {
+        title: f"{name.removesuffix(' (model-written)')} *" if figures["model_written"] else name,
+        "messages": f"{figures['messages']:,}",
+        "ham blocked": number(figures["false_positive_rate"], ".1%"),
+        "spam missed": number(missed, ".1%"),
+    }
+    if any((called := figures.get("called", {})).values()):
+        cells |= {
+            f"as {key}": f"{count / figures['messages']:.0%}" for key, count in called.items()
         }
-        for name, figures in parts.items()
-    )
+    return cells
 
 
 def candidates(rows: pd.DataFrame) -> pd.DataFrame:

@@ -18,8 +18,8 @@ from spamglove.model.scorer import Scorer
 from spamglove.progress import Progress, silent
 from spamglove.text.cleaner import clean
 from spamglove.text.texts import Texts
-from spamglove.training.dataset import Dataset
-from spamglove.training.labels import spam_mask
+from spamglove.training.dataset import Dataset, check_texts
+from spamglove.training.labels import categories_of, spam_mask
 from spamglove.training.recipe import VectorSource
 from spamglove.training.splits import grouped_folds
 from spamglove.training.train import train
@@ -30,15 +30,20 @@ from spamglove.vectors.word_vectors import WordVectors
 
 @dataclass(frozen=True)
 class Evaluation:
-    """The messages with the columns `spam`, `predicted`, `score` and `unsure` added."""
+    """`predictions` has the messages with `spam`, `predicted`, `score` and `unsure` added.
+
+    `predicted_category` and `fraud_score` follow. `excluded` counts the training messages left out,
+    and `unclear` the plain spam that could not be scored because only fraud is blocked.
+    """
 
     predictions: pd.DataFrame
     excluded: int = 0
     model: SpamFilter | None = None
+    unclear: int = 0
 
     @property
     def summary(self) -> dict[str, Any]:
-        """`messages`, `repeats`, `metrics`, `by_file` and `by_kind`."""
+        """`messages`, `repeats`, `metrics`, `by_file`, `by_category` and `by_kind`."""
         return summarise(self.predictions)
 
 
@@ -65,16 +70,18 @@ def cross_validate(
         if fitted is not None:
             fitted.with_model(train(dataset, recipe))
 
+    trial = recipe_trial({"": light}, spam_filter.block)
     (table,) = out_of_fold(
-        recipe_trial({"": light}), dataset, splits, progress=progress, meanwhile=fit_on_everything
+        trial, dataset, splits, progress=progress, meanwhile=fit_on_everything
     ).values()
-    return Evaluation(beside(messages, table), model=fitted)
+    return replace(_against_truth(beside(messages, table), spam_filter.block), model=fitted)
 
 
 def evaluate(
     model: SpamFilter | Scorer, messages: pd.DataFrame, *, include_seen: bool = False
 ) -> Evaluation:
     """Score labelled messages, leaving out the model's training messages and their near-copies."""
+    check_texts(messages)
     scorer = model if isinstance(model, Scorer) else model.scorer_
     texts, kept = Texts.of(messages["text"]), np.ones(len(messages), bool)
     if not include_seen:
@@ -85,8 +92,22 @@ def evaluate(
             "give other messages, or --include-seen"
         )
     table = verdict_table(scorer.classify(texts.select(kept))).set_axis(np.flatnonzero(kept))
-    predictions = beside(messages.assign(spam=spam_mask(messages["label"])), table)
-    return Evaluation(predictions, excluded=len(texts) - len(predictions))
+    result = _against_truth(beside(messages, table), scorer.policy.block)
+    return replace(result, excluded=len(texts) - len(table))
+
+
+def _against_truth(predictions: pd.DataFrame, block: str) -> Evaluation:
+    """Add what should have been blocked."""
+    spam = spam_mask(predictions["label"])
+    categories = categories_of(predictions["label"], predictions.get("category"))
+    predictions = predictions.assign(category=categories, spam=spam)
+    if block == "spam":
+        return Evaluation(predictions)
+    unclear = spam & (categories == "")
+    if unclear.all():
+        raise InputError("these labels do not tell fraud from marketing; leave out --block fraud")
+    predictions = predictions.assign(spam=categories == "fraud")
+    return Evaluation(predictions[~unclear], unclear=int(unclear.sum()))
 
 
 def beside(messages: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from spamglove.glove.settings import Resources, Settings
 from spamglove.glove.store import Store
 from spamglove.glove.vocabulary import read_corpus
 from spamglove.progress import silent
-from spamglove.text.cleaner import Cleaner
+from spamglove.text.cleaner import corpus_cleaner
 from spamglove.threads import ordered_map
 from spamglove.vectors.word_vectors import WordVectors
 
@@ -37,7 +37,7 @@ def cooccurrence_ratios(
     pieces = pieces_of_file(corpus) if isinstance(corpus, str | Path) else pieces_of_texts(corpus)
     budget, probes = Budget(Resources()), [probe.lower() for probe in probes]
     with Store(budget.store_room) as store:
-        text = read_corpus(pieces, Cleaner(), min_count, store, budget, silent)
+        text = read_corpus(pieces, corpus_cleaner(), min_count, store, budget, silent)
         words = len(text.words)
         vocabulary = WordVectors(text.words, np.empty((words, 0)), "the corpus")
         targets = [vocabulary.row(word.lower()) for word in (first, second)]

@@ -20,7 +20,7 @@ from spamglove.glove.settings import Resources, Settings
 from spamglove.glove.store import Store
 from spamglove.glove.vocabulary import NumberedCorpus, read_corpus
 from spamglove.progress import Progress, silent
-from spamglove.text.cleaner import Cleaner
+from spamglove.text.cleaner import Cleaner, corpus_cleaner
 from spamglove.vectors.word_vectors import WordVectors
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def train_glove(
     budget = Budget(resources)
     with Store(budget.store_room) as store:
         text = read_corpus(
-            corpus, cleaner or Cleaner(), settings.min_count, store, budget, progress
+            corpus, cleaner or corpus_cleaner(), settings.min_count, store, budget, progress
         )
         budget.check_model(len(text.words) + len(init or ()), padded_width(settings.dim))
         blocks = _count(text, settings, store, budget, progress)

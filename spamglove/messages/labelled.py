@@ -4,7 +4,8 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable
-from importlib import resources
+from functools import cache
+from itertools import starmap
 from typing import Any
 
 import pandas as pd
@@ -23,6 +24,7 @@ _SWALLOWED_ROW = re.compile(r"\n(?:ham|spam)[,;|\t]", re.IGNORECASE)
 def read_messages(*paths: StrPath, labelled: bool = True, **options: Any) -> pd.DataFrame:
     """Read files or folders into the columns `source`, `row`, `text` and `label`.
 
+    `label` is `spam` or `ham`. Where a file names categories, they are in `category`.
     `sender`, `date`, `kind`, `country`, `language` and `pair` are kept where a file has them.
     The options are `format`, `encoding`, `text_column`, `label_column` and `include_sent`.
     """
@@ -33,24 +35,12 @@ def read_messages(*paths: StrPath, labelled: bool = True, **options: Any) -> pd.
     return table
 
 
-def shipped_messages() -> pd.DataFrame:
-    """The UCI collection and the model-written messages, told apart by `model_written`."""
-    with resources.as_file(resources.files("spamglove.data") / "uci-sms.tsv") as real:
-        written = sorted((real.parent / "written").glob("*.csv"))
-        table = _read(map(str, [real, *written]), ReadOptions(labelled=True), Counter())
-    table["model_written"] = table["source"] != str(real)
-    table["source"] = table["source"].str.slice(len(str(real.parent)) + 1).str.replace("\\", "/")
-    return table
-
-
 def _read(sources: Iterable[str], options: ReadOptions, notes: Counter[str]) -> pd.DataFrame:
     tables = []
     for source in sources:
         batches = [_table(batch) for batch in read_batches(source, options, notes)]
         if not batches:
             raise InputError(f"{source} holds no messages; check that it is the right file")
-        if options.labelled and all(batch["text"].str.strip().eq("").all() for batch in batches):
-            raise InputError(f"{source}: the text column is empty; name another with --text-column")
         tables += batches
     return pd.concat(tables, ignore_index=True).fillna("")
 
@@ -65,6 +55,7 @@ def _table(batch: Batch) -> pd.DataFrame:
             f"the message is over the limit of {LONGEST_MESSAGE:,} bytes; remove or shorten it"
         )
         raise refuse(int(batch.texts.sizes.argmax()), problem)
+    others = {plain_name(name): column for name, column in batch.others.items()}
     if "label" in fields:
         meaning_of = {label: labels.is_spam(label) for label in set(fields["label"])}
         meanings = list(map(meaning_of.get, fields["label"]))
@@ -74,7 +65,9 @@ def _table(batch: Batch) -> pd.DataFrame:
         for index, text in enumerate(texts):
             if "\n" in text and _SWALLOWED_ROW.search(text):
                 raise refuse(index, 'a stray quote swallows the next rows; write it as ""')
+        named = zip(fields["label"], others.get("category", fields["label"]), strict=True)
+        if any(categories := list(starmap(cache(labels.category), named))):
+            fields["category"] = categories
         fields["label"] = ["spam" if spam else "ham" for spam in meanings]
-    others = {plain_name(name): column for name, column in batch.others.items()}
     fields |= {name: others[name] for name in _DESCRIPTIONS if name in others}
     return pd.DataFrame({"source": batch.source, "row": batch.rows, "text": texts, **fields})

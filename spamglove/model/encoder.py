@@ -5,16 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spamglove.model import layout_1
+from spamglove.jit import kernel
+from spamglove.model import layout_1, layout_2
 from spamglove.model.arrays import check_array
 from spamglove.model.pooling import WordRows, find_rows, pool
-from spamglove.model.reputation import Reputation
+from spamglove.model.reputation import JudgedLinks, Reputation
 from spamglove.model.slots import Slots
 from spamglove.text.cleaner import Cleaner
 from spamglove.text.keys import KeyIndex
-from spamglove.text.tokens import Tokens
+from spamglove.text.tokens import KNOWN, WORD, Tokens
 
-LAYOUTS = {1: layout_1.hash_features}
+LAYOUTS = {1: layout_1, 2: layout_2}
 NEWEST_LAYOUT = max(LAYOUTS)
 
 
@@ -24,7 +25,7 @@ class Features(NamedTuple):
     tokens: Tokens
     word_rows: WordRows
     word_weights: np.ndarray  # by row
-    link_flags: np.ndarray
+    links: JudgedLinks
     hashed: Slots | None
 
     def message_means(self, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -41,25 +42,59 @@ class Features(NamedTuple):
 
 @dataclass(frozen=True)
 class Encoder:
-    """`words` numbers the words that have a vector. Without a `layout` there are no n-grams."""
+    """`words` numbers the words that have a vector. Without `hashes`, vectors are all there is."""
 
     cleaner: Cleaner
     reputation: Reputation
     words: KeyIndex
     word_weights: np.ndarray
-    layout: int | None
+    layout: int
+    hashes: bool
 
     def __post_init__(self) -> None:
         check_array("word_weights", self.word_weights, "<f4", len(self.words))
         if not (self.word_weights > 0).all():
             raise ValueError("word_weights must be above 0")
-        if self.layout is not None and self.layout not in LAYOUTS:
+        if self.layout not in LAYOUTS:
             raise ValueError(f"there is no feature layout {self.layout!r}")
 
     def encode(self, tokens: Tokens) -> Features:
         """The features of a batch that `cleaner` has read."""
-        link_flags = self.reputation.link_flags(tokens)
-        hashed = LAYOUTS[self.layout](tokens, link_flags) if self.layout else None
-        return Features(
-            tokens, find_rows(tokens, self.words), self.word_weights, link_flags, hashed
+        links = self.reputation.judge(tokens)
+        hashed = LAYOUTS[self.layout].hash_features(tokens, links.flags) if self.hashes else None
+        return Features(tokens, find_rows(tokens, self.words), self.word_weights, links, hashed)
+
+    def unfamiliar(self, tokens: Tokens) -> np.ndarray:
+        """Whether each message is empty, or mostly of words that training hardly saw."""
+        shares = np.empty(len(tokens))
+        layout = LAYOUTS[self.layout]
+        _known_shares(
+            tokens.offsets,
+            tokens.kinds,
+            tokens.flags,
+            tokens.char_spans,
+            layout.MOST_LETTERS_COUNTED,
+            shares,
         )
+        return np.asarray(shares < layout.LEAST_KNOWN_SHARE)
+
+
+@kernel
+def _known_shares(
+    offsets: np.ndarray,
+    kinds: np.ndarray,
+    flags: np.ndarray,
+    char_spans: np.ndarray,
+    most_letters: int,
+    shares: np.ndarray,
+) -> None:
+    """The share of each message's words that are known, by their letters up to `most_letters`."""
+    for message in range(len(shares)):
+        letters, known = 0, 0
+        for token in range(offsets[message], offsets[message + 1]):
+            if kinds[token] == WORD:
+                size = min(char_spans[token, 1] - char_spans[token, 0], most_letters)
+                letters += size
+                known += size if flags[token] & KNOWN else 0
+        has_tokens = offsets[message + 1] > offsets[message]
+        shares[message] = known / letters if letters else has_tokens

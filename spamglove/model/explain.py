@@ -1,22 +1,22 @@
 """Say which words and links decided a score."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
 from spamglove.model.encoder import Features
-from spamglove.model.model import Model
+from spamglove.model.heads import Head
 from spamglove.model.policy import Policy
+from spamglove.model.reasons import link_reason, reason
 from spamglove.model.reputation import FLAG_NAMES
-from spamglove.model.scorer import Scored
+from spamglove.model.scorer import Scored, Scorer
 from spamglove.text import hosts
 from spamglove.text.texts import Texts
-from spamglove.text.tokens import DISGUISED, Tokens
+from spamglove.text.tokens import DISGUISED, EMAIL, LINK, SYMBOL, Tokens
 
 _UNREMARKABLE = hosts.HTTP | hosts.HTTPS | hosts.WWW | hosts.HAS_PATH | hosts.SUBDOMAIN
 _PATH_POINTS = 8
-_STRONGEST = 5
 
 
 @dataclass
@@ -29,51 +29,69 @@ class Evidence:
     contribution: float
     notes: tuple[str, ...]
 
-    def __str__(self) -> str:
-        notes = f" ({', '.join(self.notes)})" if self.notes else ""
-        return f"{self.text}{notes} {self.contribution:+.2f}"
-
 
 @dataclass(frozen=True)
 class Explanation:
-    """`baseline` plus every contribution is `margin`, the log-odds of spam."""
+    """`baseline` plus every contribution is `margin`, the log-odds of what is blocked."""
 
     margin: float
     baseline: float
     evidence: list[Evidence]
+    reason: str
 
     def __str__(self) -> str:
-        ranked = sorted(self.evidence, key=lambda item: -abs(item.contribution))
-        parts = list(map(str, ranked[:_STRONGEST]))
-        if rest := ranked[_STRONGEST:]:
-            parts.append(f"the rest {sum(item.contribution for item in rest):+.2f}")
-        return "; ".join([*parts, f"baseline {self.baseline:+.2f}"]) + f" = {self.margin:+.2f}"
+        return self.reason
 
 
-def explain(model: Model, scored: Scored) -> list[Explanation]:
+def explain(scorer: Scorer, scored: Scored) -> list[Explanation]:
     """Explain each message of a scored batch."""
-    texts, features, verdicts = scored
-    tokens, strings = features.tokens, list(texts)
-    baseline, contributions = _contributions(model, features)
-    starts, ends = _character_spans(texts, tokens).T.tolist()
-    pieces = (
+    encoder, (texts, features, verdicts) = scorer.model.encoder, scored
+    tokens, texts = features.tokens, encoder.cleaner.displayed(texts)
+    baseline, contributions = _contributions(scorer.model.head, scorer.policy, features)
+    strings, (starts, ends) = list(texts), _character_spans(texts, tokens).T.tolist()
+    pieces = [
         strings[message][start:end]
         for message, start, end in zip(tokens.messages.tolist(), starts, ends, strict=True)
-    )
+    ]
     evidence = list(map(Evidence, pieces, starts, ends, contributions.tolist(), _notes(features)))
+    blocked = verdicts.scores > scorer.policy.blocking.threshold  # whatever overruled the model
+    reasons = _reasons(features, evidence, blocked, encoder.unfamiliar(tokens))
     bounds = pairwise(tokens.offsets.tolist())
     return [
-        Explanation(margin, baseline if last > first else margin, evidence[first:last])
-        for margin, (first, last) in zip(verdicts.margins.tolist(), bounds, strict=True)
+        Explanation(margin, baseline if last > first else margin, evidence[first:last], words)
+        for margin, (first, last), words in zip(
+            verdicts.margins.tolist(), bounds, reasons, strict=True
+        )
     ]
 
 
-def _contributions(model: Model, features: Features) -> tuple[float, np.ndarray]:
+def _reasons(
+    features: Features, evidence: list[Evidence], blocked: np.ndarray, unfamiliar: np.ndarray
+) -> list[str]:
+    tokens, messages = features.tokens, features.tokens.messages
+    is_word = ~np.isin(tokens.kinds, (SYMBOL, LINK, EMAIL))
+    disguised = np.bincount(
+        messages[is_word & (tokens.flags & DISGUISED > 0)], minlength=len(tokens)
+    )
+    links: list[list[str]] = [[] for _ in range(len(tokens))]
+    judged = zip(tokens.link_tokens.tolist(), *(a.tolist() for a in features.links), strict=True)
+    for token, flags, (first, last) in judged:
+        brand = " ".join(item.text for item in evidence[first : last + 1]) if first >= 0 else ""
+        links[messages[token]].append(link_reason(evidence[token].text, flags, brand))
+    words = [(item.contribution, item.text) for item in compress(evidence, is_word.tolist())]
+    bounds = np.concatenate([[0], np.cumsum(is_word)])[tokens.offsets].tolist()
+    own_words = (words[first:last] for first, last in pairwise(bounds))
+    facts = blocked.tolist(), (disguised > 0).tolist(), unfamiliar.tolist()
+    return list(map(reason, links, own_words, *facts))
+
+
+def _contributions(head: Head, policy: Policy, features: Features) -> tuple[float, np.ndarray]:
     """The margin of an empty message, and each token's share of the difference from it."""
-    empty, shares = model.head.shares(features)
-    messages, policy = features.tokens.messages, model.policy
-    moves = np.zeros((len(features.tokens), len(empty)))
-    np.add.at(moves, messages, shares)
+    empty, shares = head.shares(features)
+    messages = features.tokens.messages
+    moves = np.column_stack(
+        [np.bincount(messages, part, len(features.tokens)) for part in shares.T]
+    )
     baseline = float(policy.margins(empty[None])[0])
     gains = policy.margins(empty + moves) - baseline
     slopes = _mean_slopes(policy, empty, moves)
@@ -102,7 +120,7 @@ def _notes(features: Features) -> list[tuple[str, ...]]:
     notes: list[tuple[str, ...]] = [()] * len(tokens.kinds)
     for token in np.flatnonzero(tokens.flags & DISGUISED):
         notes[token] = ("disguised",)
-    remarkable = (features.link_flags & ~_UNREMARKABLE).tolist()
+    remarkable = (features.links.flags & ~_UNREMARKABLE).tolist()
     for token, flags in zip(tokens.link_tokens, remarkable, strict=True):
         notes[token] += tuple(name for bit, name in enumerate(FLAG_NAMES) if flags >> bit & 1)
     return notes

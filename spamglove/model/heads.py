@@ -6,7 +6,7 @@ import numpy as np
 
 from spamglove.model.arrays import check_array
 from spamglove.model.encoder import Encoder, Features
-from spamglove.model.slots import SLOTS
+from spamglove.model.slots import FIRST_STRUCTURE, SLOTS, SlotWeights
 
 _KERNEL_ROWS = 512
 
@@ -17,14 +17,26 @@ class LinearHead:
 
     intercepts: np.ndarray
     word_table: np.ndarray
-    slot_weights: np.ndarray  # no rows if the encoder has no n-grams
+    # As `SlotWeights` describes them. They have no rows if the encoder hashes nothing.
+    ngram_weights: np.ndarray
+    ngram_steps: np.ndarray
+    structure_weights: np.ndarray
+
+    @property
+    def slot_weights(self) -> SlotWeights:
+        """The weights of the hashed features."""
+        return SlotWeights(self.ngram_weights, self.ngram_steps, self.structure_weights)
 
     def check(self, encoder: Encoder) -> None:
         """Refuse arrays that do not fit each other or this encoder."""
         check_array("intercepts", self.intercepts, "<f8", None)
         width = len(self.intercepts)
         check_array("word_table", self.word_table, "<f4", len(encoder.words), width)
-        check_array("slot_weights", self.slot_weights, "<f4", SLOTS if encoder.layout else 0, width)
+        ngrams, structure = (FIRST_STRUCTURE, SLOTS - FIRST_STRUCTURE) if encoder.hashes else (0, 0)
+        dtype = "<f4" if encoder.layout == 1 else "i1"
+        check_array("ngram_weights", self.ngram_weights, dtype, ngrams, width)
+        check_array("ngram_steps", self.ngram_steps, "<f8", width)
+        check_array("structure_weights", self.structure_weights, "<f4", structure, width)
 
     def decisions(self, features: Features) -> np.ndarray:
         """A row for each message."""

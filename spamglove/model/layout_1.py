@@ -7,10 +7,14 @@ import numpy as np
 
 from spamglove.jit import helper, kernel
 from spamglove.model import slots as slot
-from spamglove.model.slots import FIRST_STRUCTURE, SLOTS, Slots, chained, emit, emit_character
+from spamglove.model.slots import FIRST_STRUCTURE, SLOTS, Slots, chained, emit, top_bits
 from spamglove.text import links, tokens
 from spamglove.text.tokens import EMAIL, LINK, SYMBOL, WORD, Tokens
 
+LEAST_KNOWN_SHARE, MOST_LETTERS_COUNTED = 1 / 3, 1  # of a message's words, for it to be familiar
+_CHAR_BITS, _WORD_BITS, _SHAPE_BITS = 19, 18, 15
+_FIRST_WORD = 1 << _CHAR_BITS
+_FIRST_SHAPE = _FIRST_WORD + (1 << _WORD_BITS)
 _NGRAMS_A_CHAR, _MOST_A_TOKEN = 4, 6
 _LINK_FLAGS = 18
 _KIND_SLOTS, _DISGUISE_SLOT = FIRST_STRUCTURE + 32, FIRST_STRUCTURE + 48
@@ -30,23 +34,19 @@ def hash_features(batch: Tokens, link_flags: np.ndarray) -> Slots:
 
 
 @helper
+def _word_slot(key: np.uint64) -> np.int64:
+    return _FIRST_WORD + top_bits(key, _WORD_BITS)
+
+
+@helper
 def _emit_link(slots: np.ndarray, n: int, chars: np.ndarray, row: np.ndarray, flags: int) -> int:
     """Append a link's flags, one by one and together, and then its suffix and its domain."""
     for bit in range(_LINK_FLAGS):
         if flags >> bit & 1:
             n = emit(slots, n, FIRST_STRUCTURE + bit)
-    n = emit(slots, n, slot.combination_slot(flags))
-    n = emit(slots, n, slot.domain_slot(chars, row[links.SUFFIX], row[links.PATH]))
-    return emit(slots, n, slot.domain_slot(chars, row[links.NAME], row[links.PATH]))
-
-
-@helper
-def _new_stamp(seen: np.ndarray, message: int) -> int:
-    """The mark that this message leaves in `seen`, which is cleared only when marks run out."""
-    if message and message % 255 == 0:
-        for i in range(len(seen)):
-            seen[i] = 0
-    return message % 255 + 1
+    n = emit(slots, n, slot.combination_slot(flags & (1 << _LINK_FLAGS) - 1))
+    n = emit(slots, n, _word_slot(slot.domain_key(chars, row[links.SUFFIX], row[links.PATH])))
+    return emit(slots, n, _word_slot(slot.domain_key(chars, row[links.NAME], row[links.PATH])))
 
 
 @helper
@@ -97,18 +97,20 @@ def _hash_features(
                 link += 1
             for i in range(start, end + spaced):
                 char = _BLANK if i == end else chars[np.uint64(i)]
-                n, window = emit_character(slots, n, window, char)
+                window, ngrams = slot.slide(window, char)
+                for k in range(_NGRAMS_A_CHAR):
+                    n = emit(slots, n, ngrams[k] >> np.uint64(64 - _CHAR_BITS))
             if kind != SYMBOL:
-                n = emit(slots, n, slot.word_slot(key))
-                n = emit(slots, n, slot.word_slot(chained(last_word, 1) ^ key))
+                n = emit(slots, n, _word_slot(key))
+                n = emit(slots, n, _word_slot(chained(last_word, 1) ^ key))
                 last_word = key
             shape = np.uint64(1 + (flags[token] & _CASE)) if kind == WORD else key
-            n = emit(slots, n, slot.shape_slot(chained(last_shape, shape)))
-            n = emit(slots, n, slot.shape_slot(chained(last_shapes, shape)))
+            n = emit(slots, n, _FIRST_SHAPE + top_bits(chained(last_shape, shape), _SHAPE_BITS))
+            n = emit(slots, n, _FIRST_SHAPE + top_bits(chained(last_shapes, shape), _SHAPE_BITS))
             last_shape, last_shapes = shape, chained(last_shape, shape)
             if kind > SYMBOL:
                 n = emit(slots, n, _KIND_SLOTS + kind)
             if flags[token] & tokens.DISGUISED:
                 n = emit(slots, n, _DISGUISE_SLOT)
             offsets[token + 1] = n
-        n = _drop_repeats(slots, offsets[first : stop + 1], seen, _new_stamp(seen, message))
+        n = _drop_repeats(slots, offsets[first : stop + 1], seen, slot.new_stamp(seen, message))

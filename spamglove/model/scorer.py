@@ -6,18 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from spamglove.files import StrPath
-from spamglove.jit import kernel
 from spamglove.messages.limits import LONGEST_MESSAGE
 from spamglove.model.encoder import Features
 from spamglove.model.model import Model
 from spamglove.model.storage.archive import load_model
 from spamglove.model.verdicts import Verdicts
 from spamglove.text.texts import Texts
-from spamglove.text.tokens import KNOWN, WORD
 from spamglove.threads import ordered_map
 
 TOO_LONG = f"not scored: over {LONGEST_MESSAGE:,} bytes"
-_LEAST_KNOWN_SHARE = 1 / 3
 
 
 class Scored(NamedTuple):
@@ -35,6 +32,8 @@ class Scorer:
     ----------
     model : Model
         A trained model. `Scorer.load` opens one from a file.
+    block : {"spam", "fraud"}, default="spam"
+        Block fraud and marketing, or fraud alone.
 
     Examples
     --------
@@ -43,13 +42,13 @@ class Scorer:
     [False, True]
     """
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, model: Model, block: str = "spam") -> None:
+        self.model, self.policy = model, model.policy.with_block(block)
 
     @classmethod
-    def load(cls, path: StrPath | None = None) -> "Scorer":
+    def load(cls, path: StrPath | None = None, block: str = "spam") -> "Scorer":
         """Open a model file, or the shipped model."""
-        return cls(load_model(path))
+        return cls(load_model(path), block)
 
     def classify(self, texts: Iterable[str] | Texts, threads: int | None = None) -> Verdicts:
         """A verdict for each message. It does not depend on the batch or on `threads`.
@@ -61,7 +60,7 @@ class Scorer:
         return Verdicts.joined(list(parts))
 
     def margins(self, texts: Iterable[str] | Texts, threads: int | None = None) -> np.ndarray:
-        """The log-odds that each message is spam."""
+        """The log-odds that each message is of a kind that is blocked."""
         return self.classify(texts, threads).margins
 
     def score_batch(self, texts: Texts) -> Scored:
@@ -72,23 +71,10 @@ class Scorer:
             texts = texts.shortened(too_long)
         tokens = self.model.encoder.cleaner(texts)
         features = self.model.encoder.encode(tokens)
-        verdicts = self.model.policy.verdicts(self.model.head.decisions(features))
-        _mark_unfamiliar(tokens.offsets, tokens.kinds, tokens.flags, verdicts.unsure)
+        verdicts = self.policy.verdicts(self.model.head.decisions(features))
+        verdicts.unsure |= self.model.encoder.unfamiliar(tokens)
         for row in too_long:
             verdicts.margins[row], verdicts.scores[row], verdicts.spam[row] = 0, 0.5, False
+            verdicts.fraud_scores[row], verdicts.likeliest[row] = np.nan, 0
             verdicts.decided_by[row] = TOO_LONG
         return Scored(texts, features, verdicts)
-
-
-@kernel
-def _mark_unfamiliar(
-    offsets: np.ndarray, kinds: np.ndarray, flags: np.ndarray, unsure: np.ndarray
-) -> None:
-    """A score means little for an empty message, or one whose words training mostly never saw."""
-    for message in range(len(unsure)):
-        words, known = 0, 0
-        for token in range(offsets[message], offsets[message + 1]):
-            words += kinds[token] == WORD
-            known += flags[token] & KNOWN != 0
-        if known < _LEAST_KNOWN_SHARE * words or offsets[message] == offsets[message + 1]:
-            unsure[message] = True

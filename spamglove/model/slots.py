@@ -7,19 +7,24 @@ import numpy as np
 from spamglove.hashing import MULTIPLIER
 from spamglove.jit import helper, kernel
 
-_CHAR_BITS, _WORD_BITS, _SHAPE_BITS, _STRUCTURE_BITS = 19, 18, 15, 13
-_FIRST_WORD = 1 << _CHAR_BITS
-_FIRST_SHAPE = _FIRST_WORD + (1 << _WORD_BITS)
-FIRST_STRUCTURE = _FIRST_SHAPE + (1 << _SHAPE_BITS)
+# N-grams take the slots below FIRST_STRUCTURE, and are scaled down by their message's length.
+FIRST_STRUCTURE = 819_200
+_STRUCTURE_BITS = 13
 SLOTS = FIRST_STRUCTURE + (1 << _STRUCTURE_BITS)
-FAMILIES = {
-    "characters": slice(0, _FIRST_WORD),  # 2- to 5-grams, with every digit read as 0
-    "words": slice(_FIRST_WORD, _FIRST_SHAPE),  # 1- and 2-grams, and links' domains
-    "shapes": slice(_FIRST_SHAPE, FIRST_STRUCTURE),  # 2- and 3-grams of case and punctuation
-    "structure": slice(FIRST_STRUCTURE, SLOTS),  # markers, disguises, and how links are built
-}
 _PRIOR_FEATURES = 150  # so that one word cannot weigh too much in a very short message
 _BLANK, _ZERO = b" 0"
+
+
+class SlotWeights(NamedTuple):
+    """A row for each slot, and a column for each decision.
+
+    The n-grams' are whole numbers of their column's step, as int8: scoring waits on memory, and
+    these stay in cache. A model from format 1 has float32, and steps of 1.
+    """
+
+    ngrams: np.ndarray
+    steps: np.ndarray
+    structure: np.ndarray
 
 
 class Slots(NamedTuple):
@@ -34,16 +39,16 @@ class Slots(NamedTuple):
         counts = np.diff(self.offsets[self.messages])
         return np.asarray(1 / np.sqrt(counts + _PRIOR_FEATURES))
 
-    def message_sums(self, weights: np.ndarray) -> np.ndarray:
-        """Each message's features times `weights`, which has a row for each slot."""
+    def message_sums(self, weights: SlotWeights) -> np.ndarray:
+        """Each message's features times their weights."""
         return self._sums(weights, self.offsets[self.messages], self.scales())
 
-    def token_sums(self, weights: np.ndarray) -> np.ndarray:
+    def token_sums(self, weights: SlotWeights) -> np.ndarray:
         """Each token's part of `message_sums`."""
         return self._sums(weights, self.offsets, np.repeat(self.scales(), np.diff(self.messages)))
 
-    def _sums(self, weights: np.ndarray, bounds: np.ndarray, scales: np.ndarray) -> np.ndarray:
-        sums = np.empty((len(scales), weights.shape[1]))
+    def _sums(self, weights: SlotWeights, bounds: np.ndarray, scales: np.ndarray) -> np.ndarray:
+        sums = np.empty((len(scales), len(weights.steps)))
         _sum_weights(self.slots, bounds, scales, weights, sums)
         return sums
 
@@ -68,18 +73,6 @@ def top_bits(key: int | np.integer, bits: int) -> np.int64:
 
 
 @helper
-def word_slot(key: np.uint64) -> np.int64:
-    """The slot of a word, a pair of words or a domain."""
-    return _FIRST_WORD + top_bits(key, _WORD_BITS)
-
-
-@helper
-def shape_slot(key: np.uint64) -> np.int64:
-    """The slot of a run of shapes."""
-    return _FIRST_SHAPE + top_bits(key, _SHAPE_BITS)
-
-
-@helper
 def combination_slot(key: int | np.integer) -> np.int64:
     """A slot in the upper half of structure, whose lower half is numbered by hand."""
     return FIRST_STRUCTURE + (1 << _STRUCTURE_BITS - 1) + top_bits(key, _STRUCTURE_BITS - 1)
@@ -92,12 +85,12 @@ def without_digit(char: int) -> int:
 
 
 @helper
-def domain_slot(chars: np.ndarray, start: int, end: int) -> np.int64:
-    """The slot of a domain or a suffix."""
+def domain_key(chars: np.ndarray, start: int, end: int) -> np.uint64:
+    """The hash of a domain or a suffix."""
     key = MULTIPLIER
     for i in range(start, end):
         key = chained(key, without_digit(chars[i]))
-    return word_slot(key)
+    return key
 
 
 # The hashes of the 1- to 4-grams that end at the last character.
@@ -111,30 +104,50 @@ def first_window() -> Window:
 
 
 @helper
-def emit_character(slots: np.ndarray, n: int, window: Window, char: int) -> tuple[int, Window]:
-    """Append the 2- to 5-grams that end with `char`. Each extends a shorter one in the window."""
-    code, shift = np.uint64(without_digit(char)), np.uint64(64 - _CHAR_BITS)
+def slide(window: Window, char: int) -> tuple[Window, Window]:
+    """The next window, and the hashes of the 2- to 5-grams that end with `char`."""
+    code = np.uint64(without_digit(char))
     two, three = (window[0] + code) * MULTIPLIER, (window[1] + code) * MULTIPLIER
     four, five = (window[2] + code) * MULTIPLIER, (window[3] + code) * MULTIPLIER
-    n = emit(slots, n, two >> shift)
-    n = emit(slots, n, three >> shift)
-    n = emit(slots, n, four >> shift)
-    n = emit(slots, n, five >> shift)
-    return n, (code * MULTIPLIER, two, three, four)
+    return (code * MULTIPLIER, two, three, four), (two, three, four, five)
+
+
+@helper
+def new_stamp(seen: np.ndarray, message: int) -> int:
+    """The mark that this message leaves in `seen`, which is cleared only when marks run out."""
+    if message and message % 255 == 0:
+        for i in range(len(seen)):
+            seen[i] = 0
+    return message % 255 + 1
 
 
 @kernel
 def _sum_weights(
-    slots: np.ndarray, bounds: np.ndarray, scales: np.ndarray, weights: np.ndarray, sums: np.ndarray
+    slots: np.ndarray, bounds: np.ndarray, scales: np.ndarray, weights: SlotWeights, sums: np.ndarray
 ) -> None:
-    """For each run of slots and each column, add up the weights, with the n-grams' scaled."""
-    for run in range(len(scales)):
-        for column in range(weights.shape[1]):
-            ngrams, structure = 0.0, 0.0
+    """For each run of slots and each column, add up the weights, with the n-grams' scaled.
+
+    It takes four columns at a time, so that a slot's row is fetched once and the sums overlap.
+    """
+    ngrams, steps, structure = weights
+    last = len(steps) - 1
+    for first in range(0, last + 1, 4):
+        a, b = np.uint64(first), np.uint64(min(first + 1, last))
+        c, d = np.uint64(min(first + 2, last)), np.uint64(min(first + 3, last))
+        for run in range(len(scales)):
+            # Whole numbers for int8 weights, which add up faster.
+            sum_a = sum_b = sum_c = sum_d = ngrams[0, 0] * np.int64(0)
+            rest_a = rest_b = rest_c = rest_d = 0.0
             for i in range(bounds[run], bounds[run + 1]):
                 slot = slots[np.uint64(i)]
                 if slot < FIRST_STRUCTURE:
-                    ngrams += weights[slot, np.uint64(column)]
+                    sum_a, sum_b = sum_a + ngrams[slot, a], sum_b + ngrams[slot, b]
+                    sum_c, sum_d = sum_c + ngrams[slot, c], sum_d + ngrams[slot, d]
                 else:
-                    structure += weights[slot, np.uint64(column)]
-            sums[run, column] = ngrams * scales[run] + structure
+                    row = structure[slot - FIRST_STRUCTURE]
+                    rest_a, rest_b = rest_a + row[a], rest_b + row[b]
+                    rest_c, rest_d = rest_c + row[c], rest_d + row[d]
+            sums[run, a] = sum_a * steps[a] * scales[run] + rest_a
+            sums[run, b] = sum_b * steps[b] * scales[run] + rest_b
+            sums[run, c] = sum_c * steps[c] * scales[run] + rest_c
+            sums[run, d] = sum_d * steps[d] * scales[run] + rest_d

@@ -5,6 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spamglove.messages.labels import CATEGORIES
+
+CATEGORY_NAMES = ("", *CATEGORIES)
+# Records have these after all their other fields, those of the input too.
+LAST_FIELDS = ("category", "fraud_score")
+
 
 @dataclass(frozen=True)
 class Choices:
@@ -25,9 +31,13 @@ class Verdicts:
     Attributes
     ----------
     margins, scores : ndarray of float
-        The log-odds and the probability of spam.
+        The log-odds and the probability of what is blocked.
     spam, unsure : ndarray of bool
         Whether the message is blocked, and whether a person should look at it.
+    fraud_scores : ndarray of float
+        The probability of fraud; NaN for a model of two labels.
+    likeliest : ndarray of shape (messages, 2)
+        The likeliest category if the message passes, and if it is blocked, in `CATEGORY_NAMES`.
     decided_by : dict
         The reason, by row, where something other than the model decided.
     """
@@ -36,6 +46,8 @@ class Verdicts:
     scores: np.ndarray
     spam: np.ndarray
     unsure: np.ndarray
+    fraud_scores: np.ndarray
+    likeliest: np.ndarray
     decided_by: dict[int, str]
 
     @classmethod
@@ -53,6 +65,8 @@ class Verdicts:
             np.concatenate([part.scores for part in parts]),
             np.concatenate([part.spam for part in parts]),
             np.concatenate([part.unsure for part in parts]),
+            np.concatenate([part.fraud_scores for part in parts]),
+            np.concatenate([part.likeliest for part in parts]),
             decided_by,
         )
 
@@ -66,11 +80,14 @@ class Verdicts:
         reasons = ["", *set(self.decided_by.values())]
         codes = np.zeros(len(self.spam), np.int32)
         codes[list(self.decided_by)] = list(map(reasons.index, self.decided_by.values()))
+        categories = np.where(self.spam, self.likeliest[:, 1], self.likeliest[:, 0])
         return {
             "label": Choices(("ham", "spam"), self.spam),
             "score": self.scores,
             "unsure": self.unsure,
             "decided_by": Choices(reasons, codes),
+            "category": Choices(CATEGORY_NAMES, categories),
+            "fraud_score": self.fraud_scores,
         }
 
     def columns(self) -> dict[str, np.ndarray | list[str]]:

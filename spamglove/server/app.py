@@ -124,9 +124,7 @@ def _add_verdict_routes(app: FastAPI, corrections: Corrections) -> None:
         """Classify one message, and give each word's and link's share of the model's margin."""
         scored = corrections.current().score_batch(Texts.of([message.text]), [message.sender])
         (verdict,) = to_dicts(scored.verdicts.fields())
-        return schemas.Explained(
-            **verdict, explanation=explain(corrections.scorer.model, scored)[0]
-        )
+        return schemas.Explained(**verdict, explanation=explain(corrections.scorer, scored)[0])
 
 
 def _classify_file(

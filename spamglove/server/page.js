@@ -50,10 +50,13 @@ function verdictBar(message, verdict) {
     : element("span", `badge ${verdict.label}`, name);
   const facts = [
     `score ${verdict.score.toFixed(2)}`,
+    verdict.fraud_score !== null && `fraud score ${verdict.fraud_score.toFixed(2)}`,
     verdict.decided_by && `decided by ${verdict.decided_by}`,
     message.sender && `from ${message.sender}`,
   ];
-  const bar = element("div", "bar", badge, element("span", "hint", facts.filter(Boolean).join(" · ")));
+  const category = element("span", "category", verdict.category);
+  const hint = element("span", "hint", facts.filter(Boolean).join(" · "));
+  const bar = element("div", "bar", badge, category, hint);
   const addButton = (title, path, label) => {
     const button = bar.appendChild(element("button", "", title));
     button.onclick = reportingErrors(async () => {
@@ -91,11 +94,10 @@ function highlighted(text, evidence) {
 async function check() {
   const message = { text: byId("text").value };
   const verdict = await post("explain", message);
-  const { evidence } = verdict.explanation;
+  const { evidence, reason } = verdict.explanation;
   byId("verdict").replaceChildren(verdictBar(message, verdict));
   byId("evidence").replaceChildren(highlighted(message.text, evidence));
-  const noted = evidence.filter((item) => item.notes.length);
-  byId("link-notes").textContent = noted.map((item) => `${item.text}: ${item.notes.join(", ")}.`).join(" ");
+  byId("reason").textContent = reason;
   byId("result").hidden = false;
 }
 
@@ -111,8 +113,9 @@ async function review(file) {
   const outcome = (record) => (record.unsure ? 0 : record.label === "spam" ? 1 : 2);
   const count = (wanted) => results.filter((record) => outcome(record) === wanted).length;
   const skipped = Object.entries(notes).map(([note, number]) => `; ${note}: ${number}`);
-  byId("summary").textContent =
-    `${file.name}: ${count(0)} unsure, ${count(1)} spam, ${count(2)} wanted${skipped.join("")}`;
+  const frauds = results.filter((record) => outcome(record) === 1 && record.category === "fraud").length;
+  const spam = frauds ? `${count(1)} spam (${frauds} fraud)` : `${count(1)} spam`;
+  byId("summary").textContent = `${file.name}: ${count(0)} unsure, ${spam}, ${count(2)} wanted${skipped.join("")}`;
   unshown = results.sort((a, b) => outcome(a) - outcome(b));
   byId("review").replaceChildren();
   showMore();

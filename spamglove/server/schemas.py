@@ -31,12 +31,17 @@ class Correction(BaseModel):
 
 
 class Verdict(BaseModel):
-    """`score` is the model's probability of spam. `decided_by` is empty if the model decided."""
+    """`score` is the model's probability of what is blocked. `decided_by` is empty if it decided.
+
+    `category` is empty, and `fraud_score` null, for a model that was trained on two labels.
+    """
 
     label: Literal["spam", "ham"]
     score: float
     unsure: bool
     decided_by: str
+    category: Literal["fraud", "marketing", "notice", "personal", ""]
+    fraud_score: float | None
 
 
 class Explained(Verdict):

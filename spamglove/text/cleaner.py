@@ -6,7 +6,8 @@ from typing import overload
 
 from spamglove.choices import CLEANINGS
 from spamglove.errors import check_choice
-from spamglove.text.domains import Domains, installed_domains
+from spamglove.text.disguises import as_displayed, undo_disguises
+from spamglove.text.domains import Domains, format_1_domains, installed_domains
 from spamglove.text.fold import fold
 from spamglove.text.keys import KeyIndex
 from spamglove.text.links import find_links
@@ -19,11 +20,15 @@ from spamglove.threads import ordered_map
 
 @dataclass(frozen=True)
 class Cleaner:
-    """Turns a batch of texts into tokens. Misspelt words are repaired towards `known_words`."""
+    """Turns a batch of texts into tokens. Misspelt words are repaired towards `known_words`.
+
+    A `wary` cleaner expects a sender who hides words and links from it.
+    """
 
     cleaning: str = "markers"
     known_words: KeyIndex = field(default_factory=KeyIndex)
     domains: Domains = field(default_factory=installed_domains)
+    wary: bool = True
 
     def __post_init__(self) -> None:
         check_choice("cleaning", self.cleaning, CLEANINGS)
@@ -33,10 +38,17 @@ class Cleaner:
 
     def lex(self, texts: Texts) -> Tokens:
         """The costly half, which depends on no training: tokens with markers, but without keys."""
+        texts = self.displayed(texts)
         folded = fold(texts)
         if b"<" in texts.data or b"&" in texts.data:
-            blank_tags(folded)
-        return scan(folded, find_links(folded, self.domains))
+            blank_tags(folded, keep_text=self.wary)
+        if self.wary:
+            undo_disguises(texts, folded, self.domains)
+        return scan(folded, find_links(folded, self.domains, thorough=self.wary))
+
+    def displayed(self, texts: Texts) -> Texts:
+        """The texts that the tokens' byte spans point into."""
+        return as_displayed(texts) if self.wary else texts
 
     def lex_all(self, texts: Texts) -> Tokens:
         """Like `lex` for any number of texts, on threads."""
@@ -47,6 +59,11 @@ class Cleaner:
         tokens = lexed if self.cleaning == "markers" else lexed.without_markers()
         self.known_words.identify(tokens)
         return tokens
+
+
+def corpus_cleaner(cleaning: str = "markers") -> Cleaner:
+    """The cleaner for a corpus on its own. It never changes, so that every checkpoint resumes."""
+    return Cleaner(cleaning, domains=format_1_domains(), wary=False)
 
 
 @overload

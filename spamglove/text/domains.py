@@ -7,6 +7,8 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
+from spamglove.text.fold import fold
+from spamglove.text.texts import Texts
 from spamglove.text.trie import build_trie
 
 # The facts of a name, as bits. Models store them by these words.
@@ -71,7 +73,7 @@ def read_sections(text: str) -> dict[str, list[str]]:
 
 @cache
 def format_1_domains() -> Domains:
-    """The table that models and checkpoints of format 1 were made with, and do not hold."""
+    """The table that models and checkpoints of format 1 are made with, and do not hold."""
     return Domains(_packaged("domains-1.txt"))
 
 
@@ -83,9 +85,11 @@ def installed_domains() -> Domains:
     lists = packaged_lists("domains.txt")
     public, private = Path(publicsuffixlist.PSLFILE).read_text("utf-8").split("===BEGIN PRIVATE")
     sets = {heading: set(names) for heading, names in lists.items()}
-    facts = {rule: _suffix_facts(rule, sets) for rule in _rules(public)}
+    facts = {rule: _suffix_facts(rule, sets) for rule in _rules(public) if rule.isascii()}
+    facts |= dict.fromkeys(_spellings([r for r in _rules(public) if not r.isascii()]), SUFFIX)
     # Longer rules are cloud regions, which a shorter one covers well enough.
-    facts |= {rule: SUFFIX | SHARED for rule in _rules(private) if rule.count(".") <= 2}
+    shared = (rule for rule in _rules(private) if rule.isascii() and rule.count(".") <= 2)
+    facts |= dict.fromkeys(shared, SUFFIX | SHARED)
     for heading, bits in _FACTS_OF_LISTS.items():
         facts |= dict.fromkeys(lists[heading], bits)
     return Domains.of(facts)
@@ -98,15 +102,22 @@ def _suffix_facts(rule: str, lists: Mapping[str, set[str]]) -> int:
         facts |= USUAL
     if first in _INSTITUTIONS and (first != last or not country):
         facts |= INSTITUTION | USUAL
-    clear = country or rule in lists["usual-suffixes"] or rule in lists["clear-suffixes"]
-    if not clear or rule in lists["wordlike-country-suffixes"]:
+    if rule in lists["wordlike-suffixes"]:
         facts |= WORDLIKE
     return facts
 
 
 def _rules(section: str) -> list[str]:
     rules = (line.removeprefix("*.") for line in section.splitlines()[1:])
-    return [rule for rule in rules if rule and rule.isascii() and rule[0] not in "/!"]
+    return [rule for rule in rules if rule and rule[0] not in "/!"]
+
+
+def _spellings(rules: list[str]) -> list[str]:
+    """Suffixes beyond ASCII in punycode, and as they are folded alone and among Latin words."""
+    in_latin_text = [f"{'latin' * 10} {rule}" for rule in rules]
+    folded = fold(Texts.of(rules + in_latin_text)).chars.tobytes().decode("utf-32-le")
+    words = [text.split()[-1] for text in folded.strip("\0").split("\0")]
+    return words + [rule.encode("idna").decode() for rule in rules]
 
 
 def packaged_lists(name: str) -> dict[str, list[str]]:

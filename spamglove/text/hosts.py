@@ -22,7 +22,11 @@ from spamglove.text.trie import NOWHERE, ROOT, VALUE, step
     IP_ADDRESS,
     PUNYCODE,  # or any other spelling that is not plain ASCII
     NAMED_IN_TEXT,
-) = (1 << bit for bit in range(11))
+    HIDDEN_DOT,  # as in "usps-fee[.]top"
+    POSING,  # as in "https://chase.com@secureid.com"
+    CARRIES_LINK,  # its path holds another link
+) = (1 << bit for bit in range(14))
+LONGEST_HOST = 253
 
 _DOT, _DASH, _W, _X, _N = b".-wxn"
 _LONGEST_SEARCH = 1000  # characters searched for a link's name, so that many links stay linear
@@ -90,7 +94,7 @@ def host_form(chars: np.ndarray, traits: np.ndarray, host: Host) -> int:
     for i in range(host.start, host.end):
         encoded = i + 3 < host.end and _starts_punycode(chars, i)
         if encoded or chars[i] > 127 or traits[i] & DISGUISED:
-            form |= PUNYCODE
+            form |= HIDDEN_DOT if chars[i] == _DOT else PUNYCODE
     for i in range(host.name, host.suffix):
         if chars[i] == _DASH:
             form |= HYPHEN

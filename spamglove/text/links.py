@@ -4,7 +4,7 @@ import numpy as np
 
 from spamglove.jit import helper, kernel
 from spamglove.text import domains, hosts
-from spamglove.text.characters import CLASS, DIGIT, LETTER, SPACE
+from spamglove.text.characters import CLASS, DIGIT, END, LETTER, SPACE, UPPER
 from spamglove.text.fold import Folded
 from spamglove.text.hosts import Host, host_form, is_ip_address, is_named_before, split_host
 
@@ -12,8 +12,9 @@ from spamglove.text.hosts import Host, host_form, is_ip_address, is_named_before
 # `domains`. In "https://pay.example.co.uk/a" the name is "example".
 START, HOST, NAME, SUFFIX, PATH, STOP, FORM, FACTS = range(8)
 
-_DOT, _COLON, _SLASH, _AT, _DASH, _QUERY, _S = b".:/@-?s"
-_LONGEST_HOST = 253
+_DOT, _COLON, _SLASH, _AT, _DASH, _QUERY, _S, _A, _T = b".:/@-?sat"
+_LATIN_END = 0x250  # the first code point past the accented Latin letters
+_LEAST_ODD_NAME = 6
 _ANNOUNCED = hosts.HTTP | hosts.HTTPS | hosts.WWW | hosts.EMAIL
 
 
@@ -30,10 +31,15 @@ _IN_PATH = _ascii_set(_ALPHANUMERIC + "-._~:/?#@!$&'*+,;=%")
 _ENDS_LINK = _ascii_set(_ALPHANUMERIC + "/=_-")
 
 
-def find_links(folded: Folded, table: domains.Domains) -> np.ndarray:
-    """One row for each link, in order."""
+def find_links(folded: Folded, table: domains.Domains, thorough: bool) -> np.ndarray:
+    """One row for each link, in order.
+
+    `thorough` also finds hosts in any script, links inside other links, and bare hosts on a suffix
+    that is an everyday word.
+    """
     links = np.empty((len(folded.chars) // 4 + 1, FACTS + 1), np.int32)
-    return links[: _find_links(folded.chars, folded.traits, folded.offsets, table.trie, links)]
+    chars, traits, _, offsets = folded
+    return links[: _find_links(chars, traits, offsets, table.trie, thorough, links)]
 
 
 @helper
@@ -72,17 +78,36 @@ def _around_scheme(
     end = host
     while _is_in(_IN_HOST, chars[end]) or traits[end] & CLASS == LETTER:
         end += 1
-    return start, host, end, scheme
+    return start, host, end, scheme | hosts.POSING if host > colon + 3 else scheme
 
 
 @helper
-def _around_dot(chars: np.ndarray, dot: int, floor: int) -> tuple[int, int, int, int]:
-    """Like `_around_scheme`, for the labels that this dot joins. The host is empty if none."""
-    if not _is_in(_IN_LABEL, chars[dot + 1]):
+def _script(chars: np.ndarray, traits: np.ndarray, i: int, thorough: bool) -> int:
+    """0 for a character that no label holds, 1 for a Latin one, and 2 for any other letter."""
+    if chars[i] < 128:
+        return int(_IN_LABEL[chars[i]])
+    if not thorough or traits[i] & CLASS < LETTER:
+        return 0
+    return 1 if chars[i] < _LATIN_END else 2
+
+
+@helper
+def _around_dot(
+    chars: np.ndarray, traits: np.ndarray, dot: int, floor: int, thorough: bool
+) -> tuple[int, int, int, int]:
+    """Like `_around_scheme`, for the labels that this dot joins. The host is empty if none.
+
+    A label keeps to one script, because Chinese and Korean put no space around a link.
+    """
+    start, end, script = dot, dot, _script(chars, traits, dot - 1, thorough)
+    if not (script and _script(chars, traits, dot + 1, thorough)):
         return dot, dot, dot, 0
-    start, end = _run_start(chars, dot, floor, _IN_LABEL), dot
-    while start < dot and chars[end] == _DOT and _is_in(_IN_LABEL, chars[end + 1]):
-        end = _run_end(chars, end + 1, _IN_LABEL)
+    while start > floor and _script(chars, traits, start - 1, thorough) == script:
+        start -= 1
+    while start < dot and chars[end] == _DOT and _script(chars, traits, end + 1, thorough):
+        end, script = end + 1, _script(chars, traits, end + 1, thorough)
+        while _script(chars, traits, end, thorough) == script:
+            end += 1
     return start, start, end, 0
 
 
@@ -111,7 +136,7 @@ def _mailbox_start(chars: np.ndarray, host: Host, floor: int) -> int:
 
 
 @helper
-def _is_link(chars: np.ndarray, traits: np.ndarray, host: Host, form: int) -> bool:
+def _is_link(chars: np.ndarray, traits: np.ndarray, host: Host, form: int, thorough: bool) -> bool:
     """Whether this is a link, and not two sentences with no space between them."""
     if form & _ANNOUNCED:
         return True
@@ -122,7 +147,31 @@ def _is_link(chars: np.ndarray, traits: np.ndarray, host: Host, form: int) -> bo
         return True
     if host.suffix == host.end or traits[host.end] & CLASS == LETTER:
         return False
-    return bool(slashed or form & hosts.HYPHEN or not host.facts & domains.WORDLIKE)
+    if slashed or form & (hosts.HYPHEN | hosts.HIDDEN_DOT):
+        return True
+    if chars[host.name] >= _LATIN_END and chars[host.suffix] < 128:  # a word, then a Latin name
+        return False
+    return not host.facts & domains.WORDLIKE or (thorough and _stands_as_link(chars, traits, host))
+
+
+@helper
+def _stands_as_link(chars: np.ndarray, traits: np.ndarray, host: Host) -> bool:
+    """Whether a host such as "postfee.love" follows "at" or a colon, and ends its sentence."""
+    if host.suffix - 1 - host.name < _LEAST_ODD_NAME or traits[host.suffix] & UPPER:
+        return False
+    i = max(host.start - 2, 1)
+    pointed_at = chars[i] == _COLON or (chars[i] == _T and chars[i - 1] == _A)
+    following = host.end + (traits[host.end] != END)
+    ends_sentence = traits[host.end] != SPACE or traits[following] & CLASS != LETTER
+    return bool(pointed_at and (ends_sentence or traits[following] & UPPER))
+
+
+@helper
+def _is_file_name(chars: np.ndarray, host: Host, form: int) -> bool:
+    """Whether a would-be link inside a path is more likely a name such as "form.pl"."""
+    unclear = host.end - host.suffix <= 2 or host.facts & domains.WORDLIKE
+    listed = host.facts & (domains.SHORTENER | domains.CHAT)
+    return bool(unclear and not (form & _ANNOUNCED or listed or chars[host.start - 1] != _SLASH))
 
 
 @helper
@@ -139,10 +188,15 @@ def _path_end(chars: np.ndarray, traits: np.ndarray, host_end: int) -> int:
 
 @kernel
 def _find_links(
-    chars: np.ndarray, traits: np.ndarray, offsets: np.ndarray, trie: np.ndarray, links: np.ndarray
+    chars: np.ndarray,
+    traits: np.ndarray,
+    offsets: np.ndarray,
+    trie: np.ndarray,
+    thorough: bool,
+    links: np.ndarray,
 ) -> int:
     """Try each colon and dot as part of a link. Fills `links`, and returns their number."""
-    count, message = 0, 0
+    count, message, stop = 0, 0, 0
     floor, resume = 1, 1  # no link starts before `floor`; nothing before `resume` is tried again
     for i in range(len(chars)):
         if (chars[i] != _DOT and chars[i] != _COLON) or i < resume:
@@ -150,17 +204,24 @@ def _find_links(
         if chars[i] == _COLON:
             start, host_start, resume, form = _around_scheme(chars, traits, i, floor)
         else:
-            start, host_start, resume, form = _around_dot(chars, i, floor)
+            start, host_start, resume, form = _around_dot(chars, traits, i, floor, thorough)
         host = _trimmed_host(chars, traits, host_start, resume, trie)
-        if not 0 < host.end - host.start <= _LONGEST_HOST:
+        if not 0 < host.end - host.start <= hosts.LONGEST_HOST:
             continue
         if start == host.start:
             start = _mailbox_start(chars, host, floor)
             form = hosts.EMAIL if start < host.start else 0
         form |= host_form(chars, traits, host)
-        if not _is_link(chars, traits, host, form):
+        if not _is_link(chars, traits, host, form, thorough):
             continue
-        floor = resume = stop = _path_end(chars, traits, host.end)
+        if start < stop:  # inside the last link's path, which is cut short
+            if _is_file_name(chars, host, form):
+                continue
+            links[count - 1, STOP] = start
+            links[count - 1, FORM] |= 0 if form & hosts.EMAIL else hosts.CARRIES_LINK
+        if host.end >= stop:
+            stop = _path_end(chars, traits, host.end)
+        floor = resume = host.end if thorough else stop
         if stop > host.end + 1:
             form |= hosts.HAS_PATH
         while offsets[message + 1] <= start:

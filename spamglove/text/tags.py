@@ -16,12 +16,24 @@ label li link main mark marquee meta nav ol option p pre q s script section sele
 strong style sub sup svg table tbody td textarea tfoot th thead title tr tt u ul"""
 # The UCI collection hides details behind these and "<#>", in its wanted messages only.
 _PLACEHOLDERS = "decimal email time url"
+_TEXT_ATTRIBUTES = "action alt content href name src style title value"
+_STYLE_ATTRIBUTES = "align bgcolor border class color dir face height id lang rel size target width"
+_HOLDS_TEXT, _HOLDS_STYLE = 1, 2
 _OPEN, _CLOSE, _SLASH, _EQUALS, _HASH, _BLANK, _COLON, _QUOTE, _APOSTROPHE = b"<>/=# :\"'"
 
 
-def blank_tags(folded: Folded) -> None:
-    """Turn tags into spaces, in place. An address in an attribute stays, to be found as a link."""
-    _blank_tags(folded.chars, folded.traits, _tag_names())
+def blank_tags(folded: Folded, keep_text: bool) -> None:
+    """Turn tags into spaces, in place. An address in an attribute stays, to be found as a link.
+
+    A phone shows all that a tag holds, so `keep_text` blanks only what is certainly markup.
+    """
+    _blank_tags(folded.chars, folded.traits, _tag_names(), _attribute_names(), keep_text)
+
+
+@cache
+def _attribute_names() -> np.ndarray:
+    of_text = dict.fromkeys(_TEXT_ATTRIBUTES.split(), _HOLDS_TEXT)
+    return build_trie(of_text | dict.fromkeys(_STYLE_ATTRIBUTES.split(), _HOLDS_STYLE))
 
 
 @cache
@@ -30,15 +42,22 @@ def _tag_names() -> np.ndarray:
 
 
 @helper
+def _name_end(chars: np.ndarray, traits: np.ndarray, i: int, names: np.ndarray) -> tuple[int, int]:
+    """The end of the letters and digits at `i`, and their value among the names."""
+    state = ROOT
+    while DIGIT <= traits[i] & CLASS <= LETTER:
+        state = step(names, state, chars[i])
+        i += 1
+    return i, names[state, VALUE]
+
+
+@helper
 def _tag_end(chars: np.ndarray, traits: np.ndarray, start: int, names: np.ndarray) -> int:
     """Where the tag at `start` ends, or `start` if there is none."""
     if chars[start + 1] == _HASH and chars[start + 2] == _CLOSE:
         return start + 3
-    i, state = start + 1 + (chars[start + 1] == _SLASH), ROOT
-    while DIGIT <= traits[i] & CLASS <= LETTER:
-        state = step(names, state, chars[i])
-        i += 1
-    if not names[state, VALUE] or not (traits[i] == SPACE or chars[i] in (_SLASH, _CLOSE)):
+    i, is_element = _name_end(chars, traits, start + 1 + (chars[start + 1] == _SLASH), names)
+    if not is_element or not (traits[i] == SPACE or chars[i] in (_SLASH, _CLOSE)):
         return start
     has_words, has_value = False, False
     while chars[i] != _CLOSE:
@@ -50,22 +69,67 @@ def _tag_end(chars: np.ndarray, traits: np.ndarray, start: int, names: np.ndarra
     return i + 1 if has_value or not has_words else start
 
 
+@helper
+def _blank(chars: np.ndarray, traits: np.ndarray, start: int, end: int) -> None:
+    for i in range(start, end):
+        chars[i], traits[i] = _BLANK, SPACE
+
+
+@helper
+def _blank_all_but_addresses(chars: np.ndarray, traits: np.ndarray, start: int, end: int) -> None:
+    """Blank a tag piece by piece, sparing the pieces that hold ":/"."""
+    piece, is_address = start, False
+    for i in range(start, end):
+        ends_piece = traits[i] == SPACE or chars[i] in (_QUOTE, _APOSTROPHE, _CLOSE)
+        if ends_piece or (chars[i] == _EQUALS and not is_address):
+            _blank(chars, traits, i if is_address else piece, i + 1)
+            piece, is_address = i + 1, False
+        elif chars[i] == _COLON and chars[i + 1] == _SLASH:
+            is_address = True
+
+
+@helper
+def _attribute_end(chars: np.ndarray, traits: np.ndarray, start: int, names: np.ndarray) -> int:
+    """The end of the markup in `href="` or `class=big`, or `start` if there is none."""
+    i, holds = _name_end(chars, traits, start, names)
+    if not holds or chars[i] != _EQUALS:
+        return start
+    value = i + 1 + (chars[i + 1] in (_QUOTE, _APOSTROPHE))
+    value_end, _ = _name_end(chars, traits, value, names)
+    closed = chars[value_end] in (_QUOTE, _APOSTROPHE, _CLOSE)
+    one_word = closed or (value == i + 1 and traits[value_end] == SPACE)
+    return value_end if holds == _HOLDS_STYLE and one_word else value
+
+
+@helper
+def _blank_markup(
+    chars: np.ndarray, traits: np.ndarray, start: int, end: int, attributes: np.ndarray
+) -> None:
+    """Blank a tag's brackets, its name, its attributes' names and quotes, and one-word styles."""
+    name_end, _ = _name_end(chars, traits, start + 2, attributes)
+    _blank(chars, traits, start, name_end)
+    _blank(chars, traits, end - 1 - (chars[end - 2] == _SLASH), end)
+    for i in range(name_end, end):
+        if traits[i - 1] == SPACE:
+            _blank(chars, traits, i, _attribute_end(chars, traits, i, attributes))
+        if chars[i] == _QUOTE or (chars[i] == _APOSTROPHE and traits[i + 1] == SPACE):
+            _blank(chars, traits, i, i + 1)
+
+
 @kernel
-def _blank_tags(chars: np.ndarray, traits: np.ndarray, names: np.ndarray) -> None:
-    """Blank each tag piece by piece, sparing the pieces that hold ":/"."""
+def _blank_tags(
+    chars: np.ndarray,
+    traits: np.ndarray,
+    names: np.ndarray,
+    attributes: np.ndarray,
+    keep_text: bool,
+) -> None:
+    """Find each tag, and blank it."""
     for start in range(len(chars)):
         if chars[start] != _OPEN:
             continue
         end = _tag_end(chars, traits, start, names)
-        piece, is_address = start, False
-        for i in range(start, end):
-            if (
-                traits[i] == SPACE
-                or chars[i] in (_QUOTE, _APOSTROPHE, _CLOSE)
-                or (chars[i] == _EQUALS and not is_address)
-            ):
-                for k in range(i if is_address else piece, i + 1):
-                    chars[k], traits[k] = _BLANK, SPACE
-                piece, is_address = i + 1, False
-            elif chars[i] == _COLON and chars[i + 1] == _SLASH:
-                is_address = True
+        if keep_text and end > start:
+            _blank_markup(chars, traits, start, end, attributes)
+        else:
+            _blank_all_but_addresses(chars, traits, start, end)

@@ -1,13 +1,12 @@
-"""Turn a classifier's held-out decisions into probabilities, a threshold and an unsure band."""
+"""Turn held-out decisions into probabilities, thresholds and unsure bands."""
 
-from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from spamglove.model.policy import Cutoffs, Policy, probabilities
-from spamglove.training.dataset import Dataset
-from spamglove.training.splits import Split
+from spamglove.messages.labels import is_spam
+from spamglove.model.policy import Blocking, Policy, log_odds, probabilities
 
 BLOCKED_HAM_COST = 2  # in missed spam
 _CANDIDATES = np.linspace(-4, 6, 201)  # margins
@@ -16,53 +15,65 @@ _ERRORS_IN_BAND = 2 / 3
 _WIDEST_BAND, _NARROWEST_BAND = (0.1, 0.97), (0.4, 0.8)
 
 
-def calibrate_on_splits(
-    decide: Callable[[Split], np.ndarray],
-    dataset: Dataset,
-    splits: Sequence[Split],
-    max_false_positive_rate: float | None = None,
-) -> Policy:
-    """`decide` fits on a split's training side, and gives its decisions on the other."""
-    decisions = np.vstack([decide(split) for split in splits])
-    held_out = dataset[np.concatenate([split.held_out for split in splits])]
-    return calibrate(decisions, held_out.spam, held_out.weights, max_false_positive_rate)
+class HeldOut(NamedTuple):
+    """Decisions on messages that the heads which made them were not fitted on."""
+
+    decisions: np.ndarray
+    labels: np.ndarray  # numbers into the classes
+    weights: np.ndarray
+
+    def with_mix(self, shares: np.ndarray) -> "HeldOut":
+        """The same messages, weighted so that each class has this share of the whole."""
+        totals = np.bincount(self.labels, self.weights, len(shares))
+        return self._replace(weights=self.weights * shares[self.labels] / totals[self.labels])
 
 
 def calibrate(
-    decisions: np.ndarray,
-    spam: np.ndarray,
-    weights: np.ndarray,
-    max_false_positive_rate: float | None = None,
+    held_out: HeldOut, classes: tuple[str, ...], max_false_positive_rate: float | None = None
 ) -> Policy:
-    """The threshold minimises cost or, given a rate, is the lowest that blocks no more ham."""
-    slope, offset = _platt(decisions[:, 0], spam, weights)
-    cutoffs = _cutoffs(slope * decisions[:, 0] + offset, spam, weights, max_false_positive_rate)
-    slopes, offsets = np.array([[0, slope]]), np.array([0, offset])
-    return Policy(("ham", "spam"), ("spam",), slopes, offsets, cutoffs)
+    """Each threshold minimises cost or, given a rate, is the lowest that blocks no more ham."""
+    slopes, offsets = _platt(held_out, len(classes))
+    logits = held_out.decisions @ slopes + offsets
+    choices = {"spam": tuple(filter(is_spam, classes))}
+    if "fraud" in classes:
+        choices["fraud"] = ("fraud",)
+    blockings = {}
+    for name, blocked in choices.items():
+        is_blocked = np.isin(classes, blocked)
+        truths = is_blocked[held_out.labels], held_out.weights
+        cutoffs = _cutoffs(log_odds(logits, is_blocked), *truths, max_false_positive_rate)
+        blockings[name] = Blocking(blocked, *cutoffs)
+    return Policy(classes, slopes, offsets, blockings)
 
 
-def _platt(decisions: np.ndarray, spam: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+def _platt(held_out: HeldOut, classes: int) -> tuple[np.ndarray, np.ndarray]:
     """Logistic regression on Platt's softened labels, which stay finite on separable data."""
-    spams, hams, weights = spam.sum(), (~spam).sum(), weights / weights.mean()
-    targets = np.where(spam, (spams + 1) / (spams + 2), 1 / (hams + 2))
-    fitted = LogisticRegression(C=1e4).fit(
-        np.tile(decisions, 2)[:, None],
-        np.repeat([1, 0], len(spam)),
-        np.concatenate([weights * targets, weights * (1 - targets)]),
+    decisions, labels, weights = held_out
+    doubts = 1 / (np.bincount(labels)[labels] + 2)
+    is_own = labels == np.arange(classes)[:, None]
+    targets = np.where(is_own, 1 - doubts, doubts / (classes - 1))
+    fitted = LogisticRegression(C=1e4 if classes == 2 else 1, max_iter=1000).fit(
+        np.tile(decisions, (classes, 1)),
+        np.repeat(np.arange(classes), len(labels)),
+        (targets * weights / weights.mean()).ravel(),
     )
-    slope, offset = float(fitted.coef_[0, 0]), float(fitted.intercept_[0])
-    # Held-out decisions on a handful of messages can point the wrong way by chance.
-    return (slope, offset) if slope > 0 else (1.0, 0.0)
+    if classes > 2:
+        return np.ascontiguousarray(fitted.coef_.T), fitted.intercept_
+    slope, offset = fitted.coef_.item(), fitted.intercept_.item()
+    if slope <= 0:  # held-out decisions on a handful of messages can point the wrong way by chance
+        slope, offset = 1.0, 0.0
+    return np.array([[0, slope]]), np.array([0, offset])
 
 
 def _cutoffs(
     margins: np.ndarray, spam: np.ndarray, weights: np.ndarray, rate: float | None
-) -> Cutoffs:
+) -> tuple[float, float, float]:
+    """The threshold, and the lower and upper end of the unsure band."""
     scores = probabilities(margins)
 
     def quantile(chosen: np.ndarray, share: float) -> float:
-        options = {"weights": weights[chosen], "method": "inverted_cdf"}
-        return float(np.quantile(scores[chosen], share, **options))  # type: ignore[call-overload]
+        found = np.quantile(scores[chosen], share, weights=weights[chosen], method="inverted_cdf")
+        return float(found)
 
     threshold = _cheapest(margins, spam, weights) if rate is None else quantile(~spam, 1 - rate)
     missed, blocked = spam & (scores <= threshold), ~spam & (scores > threshold)
@@ -70,7 +81,7 @@ def _cutoffs(
     high = quantile(blocked, _ERRORS_IN_BAND) if blocked.any() else 0
     low = min(threshold, float(np.clip(low, _WIDEST_BAND[0], _NARROWEST_BAND[0])))
     high = max(threshold, float(np.clip(high, _NARROWEST_BAND[1], _WIDEST_BAND[1])))
-    return Cutoffs(threshold, low, high)
+    return threshold, low, high
 
 
 def _cheapest(margins: np.ndarray, spam: np.ndarray, weights: np.ndarray) -> float:

@@ -12,7 +12,7 @@ from spamglove.messages.templates import find_templates
 from spamglove.text.cleaner import Cleaner
 from spamglove.text.texts import Texts
 from spamglove.text.tokens import Tokens
-from spamglove.training.labels import spam_mask
+from spamglove.training.labels import categories_of, spam_mask
 
 _MOST_COPIES = 20  # of one template; more add nothing to a fit but time
 
@@ -22,22 +22,25 @@ class Dataset:
     """Each array has an entry for each message.
 
     Near-duplicates share a number in `templates`. Messages that share a number in `groups` always
-    fall on the same side of a split.
+    fall on the same side of a split. If `calibrates` marks any, their sources are left out in turn
+    to calibrate a model, in place of random folds.
     """
 
     texts: np.ndarray
     spam: np.ndarray
+    categories: np.ndarray  # empty for plain spam or ham
     weights: np.ndarray
     sources: np.ndarray
     templates: np.ndarray
     groups: np.ndarray
+    calibrates: np.ndarray
     _lexed: Tokens | None = field(default=None, repr=False)
 
     @classmethod
     def of(
         cls,
         texts: Iterable[str] | Texts,
-        spam: np.ndarray,
+        labels: Iterable[object],
         weights: Iterable[float] | None = None,
         groups: Iterable[object] | None = None,
     ) -> "Dataset":
@@ -50,28 +53,42 @@ class Dataset:
             numbers = pd.factorize(pd.Series(list(groups)), use_na_sentinel=False)[0]
         if len(numbers) != len(packed):
             raise InputError(f"there are {len(packed)} messages and {len(numbers)} groups")
-        strings, sources = np.array(list(packed), object), np.full(len(packed), "", object)
-        return cls(strings, spam, checked_weights, sources, templates, numbers, lexed)
+        return cls(
+            texts=np.array(list(packed), object),
+            spam=spam_mask(labels),
+            categories=categories_of(labels),
+            weights=checked_weights,
+            sources=np.full(len(packed), "", object),
+            templates=templates,
+            groups=numbers,
+            calibrates=np.zeros(len(packed), bool),
+            _lexed=lexed,
+        )
 
     @classmethod
     def of_table(cls, messages: pd.DataFrame) -> "Dataset":
-        """From `text` and `label` and, if the table has them, `sample_weight`, `source`, `pair`."""
-        dataset = cls.of(
-            messages["text"], spam_mask(messages["label"]), messages.get("sample_weight")
-        )
+        """From the columns `text` and `label`.
+
+        Any of `category`, `sample_weight`, `source`, `pair` and `calibrates` are used too.
+        """
+        check_texts(messages)
+        weights = messages["sample_weight"].fillna(1) if "sample_weight" in messages else None
+        dataset = cls.of(messages["text"], messages["label"], weights)
+        dataset.categories = categories_of(messages["label"], messages.get("category"))
         if "source" in messages:
             dataset.sources = messages["source"].fillna("").to_numpy(object)
         if "pair" in messages:
             pairs = messages["pair"].fillna("").to_numpy(object)
             dataset.groups = _joined_by_pairs(dataset.templates, dataset.sources, pairs)
+        if "calibrates" in messages:
+            dataset.calibrates = messages["calibrates"].eq(True).to_numpy()
         return dataset
 
     def __len__(self) -> int:
         return len(self.texts)
 
     def __getitem__(self, rows: np.ndarray) -> "Dataset":
-        arrays = self.texts, self.spam, self.weights, self.sources, self.templates, self.groups
-        return Dataset(*(array[rows] for array in arrays))
+        return Dataset(**{name: a[rows] for name, a in vars(self).items() if name != "_lexed"})
 
     def take_tokens(self) -> Tokens:
         """The texts, lexed. A fit changes its tokens, so the ones at hand are given out once."""
@@ -90,6 +107,15 @@ class Dataset:
         rows, copies = rows[kept], copies[kept]
         shares = self.weights[rows] / np.bincount(copies, self.weights[rows])[copies]
         return rows, replace(self[rows], weights=shares * mean_weights[kept])
+
+
+def check_texts(messages: pd.DataFrame) -> None:
+    """Refuse a table, or a file in it, whose texts are all empty: the wrong column was read."""
+    empty = messages["text"].str.strip().eq("")
+    sources = messages["source"] if "source" in messages else np.full(len(empty), "the table")
+    for source, all_empty in empty.groupby(np.asarray(sources)).all().items():
+        if all_empty:
+            raise InputError(f"{source}: the text column is empty; name another with --text-column")
 
 
 def at_most(limit: int, numbers: np.ndarray) -> np.ndarray:

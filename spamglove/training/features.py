@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import StandardScaler
 
-from spamglove.model.encoder import NEWEST_LAYOUT, Encoder
+from spamglove.model.encoder import LAYOUTS, NEWEST_LAYOUT, Encoder
 from spamglove.model.pooling import find_rows, pool
-from spamglove.model.reputation import installed_reputation
-from spamglove.model.slots import FIRST_STRUCTURE, SLOTS, Slots
+from spamglove.model.reputation import Reputation
+from spamglove.model.slots import FIRST_STRUCTURE, SLOTS
 from spamglove.text.cleaner import Cleaner
 from spamglove.text.keys import KeyIndex, word_keys
 from spamglove.text.tokens import MARKERS, Tokens
@@ -28,17 +28,23 @@ class FeatureSpace:
 
     @classmethod
     def fit(
-        cls, cleaner: Cleaner, tokens: Tokens, weights: np.ndarray, recipe: Recipe
+        cls,
+        cleaner: Cleaner,
+        reputation: Reputation,
+        tokens: Tokens,
+        weights: np.ndarray,
+        recipe: Recipe,
     ) -> "FeatureSpace":
         """It needs no labels, so one serves the final fit and those that calibrate it."""
         vectors = fit_table(cleaner, tokens, recipe)
         words = KeyIndex(word_keys(vectors.words))
         encoder = Encoder(
             cleaner,
-            installed_reputation(),
+            reputation,
             words,
             word_weights(recipe.weighting, words, tokens, weights),
-            NEWEST_LAYOUT if recipe.features == "hybrid" else None,
+            NEWEST_LAYOUT,
+            hashes=recipe.features == "hybrid",
         )
         scaler = StandardScaler()
         for rows in tokens.batch_rows():
@@ -57,10 +63,10 @@ class FeatureSpace:
         """A row for each message: its slots, and then its standardised mean vector."""
 
         def rows(batch: Tokens) -> sparse.csr_matrix:
-            hashed = self.encoder.encode(batch).hashed
-            assert hashed is not None
             means = sparse.csr_matrix(self.means(batch), dtype=np.float32)
-            return sparse.hstack([slot_matrix(hashed), means], format="csr")
+            return sparse.hstack(
+                [ngram_matrix(batch, self.encoder.reputation), means], format="csr"
+            )
 
         return sparse.vstack(tokens.map_batches(rows), format="csr")
 
@@ -72,10 +78,13 @@ def mean_vectors(
     return pool(find_rows(batch, words), batch.offsets, table, weights)[0]
 
 
-def slot_matrix(hashed: Slots) -> sparse.csr_matrix:
+def ngram_matrix(batch: Tokens, reputation: Reputation) -> sparse.csr_matrix:
     """A row for each message, with the values that `Slots.message_sums` gives its features."""
+    hashed = LAYOUTS[NEWEST_LAYOUT].hash_features(batch, reputation.judge(batch).flags)
     bounds = hashed.offsets[hashed.messages]
     values = np.repeat(hashed.scales().astype(np.float32), np.diff(bounds))
     values[hashed.slots >= FIRST_STRUCTURE] = 1
     slots = hashed.slots.astype(np.int32)
-    return sparse.csr_matrix((values, slots, bounds), (len(bounds) - 1, SLOTS))
+    matrix = sparse.csr_matrix((values, slots, bounds), (len(batch), SLOTS))
+    matrix.sum_duplicates()  # words share n-grams, and liblinear takes each entry for a feature
+    return matrix

@@ -1,6 +1,8 @@
 """Labels in any of their spellings, as the classifiers need them."""
 
 from collections.abc import Iterable
+from functools import cache
+from itertools import starmap
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,13 @@ def spam_mask(y: Iterable[object]) -> np.ndarray:
     if None in meanings:
         raise InputError(f"{str(values[meanings.index(None)])!r} is not a label; {labels.ADVICE}")
     return np.asarray(np.array(meanings, bool)[codes])
+
+
+def categories_of(y: Iterable[object], refinements: Iterable[object] | None = None) -> np.ndarray:
+    """The category that each label, or else its refinement, names; empty where neither does."""
+    given = _as_array(y)
+    pairs = zip(given, given if refinements is None else refinements, strict=True)
+    return np.array(list(starmap(cache(labels.category), pairs)), object)
 
 
 def read_labels(y: Iterable[object], count: int) -> tuple[np.ndarray, np.ndarray]:

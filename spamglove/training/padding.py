@@ -6,14 +6,15 @@ from spamglove.text.tokens import SYMBOL, Tokens
 from spamglove.training.examples import Examples
 
 _WEIGHT = 0.6  # of a padded copy, against its original
-_CHAT_SHARE = 0.22  # some chat is padded too, or length alone would look like spam
+_CHAT_SHARE = 0.4  # some chat is padded too, or length alone would look like spam
 _LONGEST_PADDING, _MOST_PADDINGS = 200, 3
 
 
 def with_padded_copies(examples: Examples, seed: int) -> Examples:
     """The examples, and after them every spam and some chat again, each among other chat."""
     random, originals = np.random.default_rng(seed), np.arange(len(examples))
-    is_chat = ~examples.spam & _is_plain(examples.tokens)
+    is_chat = np.isin(examples.classes, ("ham", "personal"))[examples.labels]
+    is_chat &= _is_plain(examples.tokens)
     chat = np.flatnonzero(is_chat & (np.diff(examples.tokens.char_offsets) <= _LONGEST_PADDING))
     if not len(chat):
         return examples
@@ -28,8 +29,9 @@ def with_padded_copies(examples: Examples, seed: int) -> Examples:
     bounds = np.concatenate([[0], originals + 1, len(examples) + sizes.cumsum()])
     return Examples(
         examples.tokens.select(np.append(originals, parts)).merged(bounds),
-        np.append(examples.spam, examples.spam[padded]),
+        np.append(examples.labels, examples.labels[padded]),
         np.append(examples.weights, _WEIGHT * examples.weights[padded]),
+        examples.classes,
     )
 
 

@@ -26,7 +26,7 @@ def grouped_folds(dataset: Dataset, folds: int, seed: int) -> list[Split]:
     if folds < 2:
         raise InputError(f"cross-validation needs at least 2 folds, not {folds}")
     check_both_classes(dataset.spam)
-    fold_of = _deal(dataset.spam, dataset.groups, folds, seed)
+    fold_of = _deal(dataset, folds, seed)
     return [
         Split(np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold))
         for fold in range(folds)
@@ -52,9 +52,9 @@ def calibration_folds(dataset: Dataset, seed: int, folds: int = _INNER_FOLDS) ->
     return splits[: np.searchsorted(held_out, _ENOUGH_HELD_OUT) + 1]
 
 
-def _deal(spam: np.ndarray, groups: np.ndarray, folds: int, seed: int) -> np.ndarray:
+def _deal(dataset: Dataset, folds: int, seed: int) -> np.ndarray:
     """Each message's fold."""
-    groups = pd.factorize(groups)[0]
+    spam, groups = dataset.spam, pd.factorize(dataset.groups)[0]
     spam_counts, sizes = np.bincount(groups, spam), np.bincount(groups)
     for name, counts in (("spam", spam_counts), ("ham", sizes - spam_counts)):
         if (found := np.count_nonzero(counts)) < folds:
@@ -63,9 +63,10 @@ def _deal(spam: np.ndarray, groups: np.ndarray, folds: int, seed: int) -> np.nda
                 f"other, but there are {found}; give more messages or fewer folds"
             )
     order = np.random.default_rng(seed).permutation(len(sizes))
-    # Spam, then mixed, then ham groups, largest first, dealt round like cards.
+    # Spam, then mixed, then ham groups, by category and largest first, dealt round like cards.
     makeup = (spam_counts < sizes).astype(int) + (spam_counts == 0)
-    order = order[np.lexsort((-sizes[order], makeup[order]))]
+    categories = pd.factorize(dataset.categories)[0][np.unique(groups, return_index=True)[1]]
+    order = order[np.lexsort((-sizes[order], categories[order], makeup[order]))]
     fold_of = np.empty(len(sizes), np.int64)
     fold_of[order] = np.arange(len(order)) % folds
     return np.asarray(fold_of[groups])

@@ -4,50 +4,69 @@ import numpy as np
 
 from spamglove.model.heads import Head
 from spamglove.model.model import Model
+from spamglove.model.reputation import Reputation
 from spamglove.model.seen import Seen
 from spamglove.text.texts import Texts
-from spamglove.training.calibration import calibrate_on_splits
+from spamglove.training.calibration import HeldOut, calibrate
+from spamglove.training.classes import choose_classes, class_numbers
 from spamglove.training.dataset import Dataset
 from spamglove.training.examples import Examples
 from spamglove.training.features import FeatureSpace
 from spamglove.training.heads import fit_head
+from spamglove.training.knowledge import installed_reputation
 from spamglove.training.recipe import Recipe
-from spamglove.training.splits import Split, calibration_folds
+from spamglove.training.splits import Split, calibration_folds, leave_sources_out
 from spamglove.training.words import fit_cleaner
 
 _LEAST_SGD_FOLDS, _MOST_HELD_OUT = 10, 20_000
+# Corpora are collected for their spam, so their own mix says nothing of anyone's traffic.
+_ASSUMED_MIX = {"fraud": 1.0, "marketing": 1.0, "notice": 1.0, "personal": 3.0}
 
 
-def train(dataset: Dataset, recipe: Recipe) -> Model:
+def train(dataset: Dataset, recipe: Recipe, reputation: Reputation | None = None) -> Model:
     """Fit an encoder and a head, and calibrate a policy on heads that left some messages out."""
     recipe, record = recipe.settled(dataset), {"messages": len(dataset)}
-    lexed = dataset.take_tokens()
-    used = dataset.weights > 0
+    lexed, used = dataset.take_tokens(), dataset.weights > 0
     if not used.all():
         dataset, lexed = dataset[used], lexed.select(np.flatnonzero(used))
     seen = Seen.of(Texts.of(dataset.texts), lexed)
     rows, dataset = dataset.for_fitting()
-    lexed = lexed.select(rows)
-    splits = _calibration_splits(dataset, recipe)
+    lexed, splits = lexed.select(rows), _calibration_splits(dataset, recipe)
 
     cleaner, tokens = fit_cleaner(lexed, recipe.cleaning)
-    space = FeatureSpace.fit(cleaner, tokens, dataset.weights, recipe)
-    examples = Examples(tokens, dataset.spam, dataset.weights)
-    heads: list[Head] = []
+    reputation, classes = reputation or installed_reputation(), choose_classes(dataset)
+    space = FeatureSpace.fit(cleaner, reputation, tokens, dataset.weights, recipe)
+    labels = class_numbers(dataset, tokens, classes, reputation)
+    examples = Examples(tokens, labels, dataset.weights, classes)
 
-    def decide(split: Split) -> np.ndarray:
-        heads[:] = [fit_head(space, examples, split.training, recipe)]
-        return heads[0].decisions(space.encoder.encode(tokens.select(split.held_out)))
-
-    policy = calibrate_on_splits(decide, dataset, splits, recipe.max_false_positive_rate)
-    # With so many messages, a second fit that adds the held-out slice gains nothing.
-    everything = np.arange(len(dataset))
-    head = heads[0] if recipe.solver == "sgd" else fit_head(space, examples, everything, recipe)
+    held_out, head = _held_out(space, examples, splits, recipe)
+    if dataset.calibrates.any():
+        held_out = held_out.with_mix(np.array([_ASSUMED_MIX.get(name, 2) for name in classes]))
+    policy = calibrate(held_out, classes, recipe.max_false_positive_rate)
+    # With many messages, a second fit that adds one held-out slice gains nothing.
+    if recipe.solver == "exact" or len(splits) > 1:
+        head = fit_head(space, examples, np.arange(len(dataset)), recipe)
     return Model(space.encoder, head, policy, seen, recipe.record() | record)
 
 
 def _calibration_splits(dataset: Dataset, recipe: Recipe) -> list[Split]:
+    if dataset.calibrates.any():
+        return leave_sources_out(dataset, np.unique(dataset.sources[dataset.calibrates]))
     if recipe.solver == "sgd":
         folds = max(_LEAST_SGD_FOLDS, len(dataset) // _MOST_HELD_OUT)
         return calibration_folds(dataset, recipe.seed, folds)[:1]
     return calibration_folds(dataset, recipe.seed)
+
+
+def _held_out(
+    space: FeatureSpace, examples: Examples, splits: list[Split], recipe: Recipe
+) -> tuple[HeldOut, Head]:
+    """The decisions on each split's held-out side, and the last split's head."""
+    decisions = []
+    for training, held_out in splits:
+        # A very rare class can fall wholly on the held-out side, and no head is fitted without it.
+        lacking = np.flatnonzero(~np.isin(examples.labels, examples.labels[training]))
+        head = fit_head(space, examples, np.append(training, lacking), recipe)
+        decisions.append(head.decisions(space.encoder.encode(examples.tokens.select(held_out))))
+    rows = np.concatenate([split.held_out for split in splits])
+    return HeldOut(np.vstack(decisions), examples.labels[rows], examples.weights[rows]), head

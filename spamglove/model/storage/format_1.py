@@ -10,9 +10,10 @@ from spamglove.model.arrays import stored_keys
 from spamglove.model.encoder import Encoder
 from spamglove.model.heads import Head, LinearHead, RbfHead
 from spamglove.model.model import Model
-from spamglove.model.policy import Cutoffs, Policy
+from spamglove.model.policy import Blocking, Policy
 from spamglove.model.reputation import Reputation
 from spamglove.model.seen import Seen
+from spamglove.model.slots import FIRST_STRUCTURE
 from spamglove.text.cleaner import Cleaner
 from spamglove.text.domains import format_1_domains
 
@@ -35,25 +36,27 @@ def read(head: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> Model:
     """The model in a file. The format tells its kind only by which arrays are empty."""
     slot_weights, calibration = arrays["slot_weights"], head["calibration"]
     encoder = Encoder(
-        Cleaner(head["cleaning"], stored_keys(arrays, "known_words"), format_1_domains()),
-        Reputation(_BRANDS.split()),
+        Cleaner(
+            head["cleaning"], stored_keys(arrays, "known_words"), format_1_domains(), wary=False
+        ),
+        Reputation(_BRANDS.split(), senders=(), listed=np.zeros(0, np.uint32)),
         stored_keys(arrays, "word_keys"),
         arrays["word_weights"],
-        layout=1 if len(slot_weights) else None,
+        layout=1,
+        hashes=len(slot_weights) > 0,
     )
     intercepts, word_table = np.array([head["intercept"]]), arrays["word_table"]
-    classifier: Head = LinearHead(intercepts, word_table, slot_weights[:, None])
+    ngrams, structure = np.split(slot_weights[:, None], [FIRST_STRUCTURE])
+    classifier: Head = LinearHead(intercepts, word_table, ngrams, np.ones(1), structure)
     if len(arrays["support_weights"]):
         supports = arrays["support_vectors"], arrays["support_weights"][:, None]
         classifier = RbfHead(intercepts, word_table, *supports, np.array(head["gamma"]))
+    cutoffs = (calibration[name] for name in ("threshold", "unsure_low", "unsure_high"))
     policy = Policy(
         classes=("ham", "spam"),
-        blocked=("spam",),
         slopes=np.array([[0.0, calibration["slope"]]]),
         offsets=np.array([0.0, calibration["offset"]]),
-        cutoffs=Cutoffs(
-            *(calibration[name] for name in ("threshold", "unsure_low", "unsure_high"))
-        ),
+        blockings={"spam": Blocking(("spam",), *cutoffs)},
     )
     seen = Seen(arrays["seen"], np.zeros((0, SKETCH_BYTES), np.uint8))
     return Model(encoder, classifier, policy, seen, head["recipe"])

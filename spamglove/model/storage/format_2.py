@@ -10,7 +10,7 @@ from spamglove.model.arrays import stored_keys
 from spamglove.model.encoder import Encoder
 from spamglove.model.heads import LinearHead, RbfHead
 from spamglove.model.model import Model
-from spamglove.model.policy import Cutoffs, Policy
+from spamglove.model.policy import Blocking, Policy
 from spamglove.model.reputation import Reputation
 from spamglove.model.seen import Seen
 from spamglove.text.cleaner import Cleaner
@@ -26,18 +26,21 @@ def write(model: Model) -> tuple[dict[str, Any], dict[str, Any]]:
         "format": 2,
         "cleaning": encoder.cleaner.cleaning,
         "domains": encoder.cleaner.domains.text,
+        "wary": encoder.cleaner.wary,
         "brands": encoder.reputation.brands,
+        "senders": encoder.reputation.senders,
         "layout": encoder.layout,
+        "hashes": encoder.hashes,
         "kind": next(name for name, kind in _HEADS.items() if isinstance(model.head, kind)),
         "classes": policy.classes,
-        "blocked": policy.blocked,
-        "cutoffs": asdict(policy.cutoffs),
+        "blockings": {name: asdict(blocking) for name, blocking in policy.blockings.items()},
         "recipe": model.recipe,
     }
     arrays = {
         "known_words": encoder.cleaner.known_words.keys,
         "word_keys": encoder.words.keys,
         "word_weights": encoder.word_weights,
+        "listed_domains": np.diff(encoder.reputation.listed, prepend=np.uint32(0)),  # gaps compress
         **vars(model.head),
         "slopes": policy.slopes,
         "offsets": policy.offsets,
@@ -49,21 +52,22 @@ def write(model: Model) -> tuple[dict[str, Any], dict[str, Any]]:
 
 def read(head: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> Model:
     """The model in a file."""
+    known_words, domains = stored_keys(arrays, "known_words"), Domains(head["domains"])
+    listed = np.cumsum(arrays["listed_domains"], dtype=np.uint32)
     encoder = Encoder(
-        Cleaner(head["cleaning"], stored_keys(arrays, "known_words"), Domains(head["domains"])),
-        Reputation(head["brands"]),
+        Cleaner(head["cleaning"], known_words, domains, bool(head["wary"])),
+        Reputation(head["brands"], head["senders"], listed),
         stored_keys(arrays, "word_keys"),
         arrays["word_weights"],
         head["layout"],
+        bool(head["hashes"]),
     )
     kind = _HEADS[head["kind"]]
     classifier = kind(**{field.name: arrays[field.name] for field in fields(kind)})
-    policy = Policy(
-        tuple(head["classes"]),
-        tuple(head["blocked"]),
-        arrays["slopes"],
-        arrays["offsets"],
-        Cutoffs(**head["cutoffs"]),
-    )
+    blockings = {
+        name: Blocking(**stored | {"classes": tuple(stored["classes"])})
+        for name, stored in head["blockings"].items()
+    }
+    policy = Policy(tuple(head["classes"]), arrays["slopes"], arrays["offsets"], blockings)
     seen = Seen(arrays["seen"], arrays["sketches"])
     return Model(encoder, classifier, policy, seen, head["recipe"])

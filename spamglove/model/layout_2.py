@@ -1,0 +1,209 @@
+"""Feature layout 2: n-grams that stay inside a word, and links by what is known of them.
+
+A word brings its own features once a message, so their weights add up to one row for each word.
+Models store a weight for each slot, so nothing here may change what a text hashes to.
+"""
+
+import unicodedata
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from spamglove.jit import helper, kernel
+from spamglove.model import reputation
+from spamglove.model import slots as slot
+from spamglove.model.reputation import link_class
+from spamglove.model.slots import FIRST_STRUCTURE, SLOTS, Slots, chained, emit, top_bits
+from spamglove.text import hosts, links, tokens
+from spamglove.text.tokens import EMAIL, LINK, PHONE, SYMBOL, WORD, Tokens
+
+# Of a message's letters, for it to be familiar. Languages share many short words by chance.
+LEAST_KNOWN_SHARE, MOST_LETTERS_COUNTED = 0.45, 8
+
+_BITS = {
+    "characters": 18,  # a word's 2- to 5-grams, without accents and with every digit read as 0
+    "words": 17,  # words, markers and symbols
+    "pairs": 18,  # of words and markers
+    "channels": 17,  # each word together with the way that its message can be answered
+    "shapes": 15,  # 2- and 3-grams of case, punctuation and markers
+}
+_FIRSTS = (0, *accumulate(1 << bits for bits in _BITS.values()), SLOTS)
+FAMILIES = {
+    name: slice(*bounds)
+    for name, bounds in zip((*_BITS, "structure"), pairwise(_FIRSTS), strict=True)
+}
+(_, _CHARACTER_BITS), _WORDS, _PAIRS, _CHANNELS, _SHAPES = zip(
+    _FIRSTS, _BITS.values(), strict=False
+)
+
+# A message's channel, from the most trusted to the least. A fraud needs a way back to its sender.
+_NO_CHANNEL, _KNOWN_LINK, _PHONE_OR_MAIL, _SHORTENER, _OTHER_LINK = range(5)
+_FLAG_SLOTS, _KIND_SLOTS, _CLASS_SLOTS, _CHANNEL_SLOTS, _DISGUISE_SLOT = (
+    FIRST_STRUCTURE + 32 * part for part in range(5)
+)
+_LINK_FLAGS = len(reputation.FLAG_NAMES)
+_UNTELLING = hosts.HYPHEN  # honest names have one about as often as fraudulent ones
+_NGRAMS_A_CHAR, _MOST_A_TOKEN, _MOST_A_LINK = 4, 12, 2 * _LINK_FLAGS + 8
+_CASE = tokens.CAPITALISED | tokens.SHOUTED
+_BLANK = ord(" ")
+
+
+def _without_accents() -> np.ndarray:
+    """Senders drop accents to keep a text short, so "é" must count as "e"."""
+    table = np.arange(0x1F00, dtype=np.int32)
+    for code in (*range(0xC0, 0x250), *range(0x1E00, 0x1F00)):
+        table[code] = ord(unicodedata.normalize("NFD", chr(code))[0])
+    table[list(map(ord, "ıłđøß"))] = list(b"ildos")
+    return table
+
+
+_WITHOUT_ACCENT = _without_accents()
+
+
+def hash_features(batch: Tokens, link_flags: np.ndarray) -> Slots:
+    """The features of every token."""
+    count = len(batch.kinds)
+    most = _NGRAMS_A_CHAR * len(batch.chars) + _MOST_A_TOKEN * count
+    slots = np.empty(most + _MOST_A_LINK * len(batch.links), np.uint32)
+    offsets, seen = np.zeros(count + 1, np.int64), np.zeros(SLOTS - _WORDS[0], np.uint8)
+    arrays = batch.offsets, batch.kinds, batch.flags, batch.keys, batch.char_spans, batch.chars
+    _hash_features(*arrays, batch.links, link_flags, seen, slots, offsets)
+    return Slots(slots[: offsets[-1]], offsets, batch.offsets)
+
+
+@helper
+def _slot(family: tuple[int, int], key: np.uint64) -> np.int64:
+    return family[0] + top_bits(key, family[1])
+
+
+@helper
+def _emit_once(slots: np.ndarray, n: int, found: int, seen: np.ndarray, stamp: int) -> int:
+    """Append a slot unless this message has it already. Not for characters."""
+    place = np.uint64(found - _WORDS[0])
+    is_new, seen[place] = seen[place] != stamp, stamp
+    slots[np.uint64(n)] = found
+    return n + is_new
+
+
+@helper
+def _plain(char: int) -> int:
+    return _WITHOUT_ACCENT[np.uint32(char)] if char < len(_WITHOUT_ACCENT) else char
+
+
+@helper
+def _word_key(chars: np.ndarray, start: int, end: int) -> np.uint64:
+    key = np.uint64(1)
+    for i in range(start, end):
+        key = chained(key, _plain(chars[np.uint64(i)]))
+    return key
+
+
+@helper
+def _emit_ngrams(slots: np.ndarray, n: int, chars: np.ndarray, start: int, end: int) -> int:
+    """Append the n-grams of a word with a blank on each side."""
+    window, shift = slot.first_window(), np.uint64(64 - _CHARACTER_BITS)
+    for i in range(start, end + 1):
+        window, ngrams = slot.slide(window, _plain(chars[np.uint64(i)]) if i < end else _BLANK)
+        for k in range(_NGRAMS_A_CHAR):
+            slots[np.uint64(n + k)] = ngrams[k] >> shift
+        n += min(i + 1 - start, _NGRAMS_A_CHAR)  # the longer ones would start before the word
+    return n
+
+
+@helper
+def _channel(kinds: np.ndarray, link_flags: np.ndarray, link: int) -> tuple[int, int]:
+    """The least trusted way to answer a message with these tokens, and the token that offers it."""
+    channel, offered_by = _NO_CHANNEL, 0
+    for token, kind in enumerate(kinds):
+        way = _PHONE_OR_MAIL if kind in (PHONE, EMAIL) else _NO_CHANNEL
+        if kind == LINK:
+            found = link_class(link_flags[link])
+            way = _SHORTENER if found == reputation.IS_SHORTENER else _OTHER_LINK
+            way = _KNOWN_LINK if found <= reputation.IS_POPULAR else way
+        link += kind in (LINK, EMAIL)
+        if way > channel:
+            channel, offered_by = way, token
+    return channel, offered_by
+
+
+@helper
+def _link_outline(row: np.ndarray) -> int:
+    """The rough lengths of a link's name, suffix and path, which tell an unlisted shortener."""
+    name = row[links.SUFFIX] - 1 - row[links.NAME]
+    suffix, path = row[links.PATH] - row[links.SUFFIX], row[links.STOP] - row[links.PATH]
+    name_size = (name > 4) + (name > 7) + (name > 12)
+    return 16 * name_size + 4 * (suffix > 2) + (path > 1) + (path > 12)
+
+
+@helper
+def _emit_link(
+    slots: np.ndarray,
+    n: int,
+    chars: np.ndarray,
+    row: np.ndarray,
+    flags: int,
+    seen: np.ndarray,
+    stamp: int,
+) -> int:
+    """Append a link's class, its flags with that class, its outline, its suffix and its domain."""
+    kind = len(reputation.CLASS_NAMES) if flags & hosts.EMAIL else link_class(flags)
+    n = _emit_once(slots, n, _CLASS_SLOTS + kind, seen, stamp)
+    class_key = np.uint64(1 + kind)
+    for bit in range(_LINK_FLAGS):
+        if (flags & ~_UNTELLING) >> bit & 1:
+            n = _emit_once(slots, n, _FLAG_SLOTS + bit, seen, stamp)
+            n = _emit_once(slots, n, slot.combination_slot(chained(class_key, bit)), seen, stamp)
+    outline = chained(class_key, _LINK_FLAGS + _link_outline(row))
+    n = _emit_once(slots, n, slot.combination_slot(outline), seen, stamp)
+    for part in (row[links.SUFFIX], row[links.NAME]):
+        key = slot.domain_key(chars, part, row[links.PATH])
+        n = _emit_once(slots, n, _slot(_WORDS, key), seen, stamp)
+    return n
+
+
+@kernel
+def _hash_features(
+    message_offsets: np.ndarray,
+    kinds: np.ndarray,
+    flags: np.ndarray,
+    keys: np.ndarray,
+    char_spans: np.ndarray,
+    chars: np.ndarray,
+    link_rows: np.ndarray,
+    link_flags: np.ndarray,
+    seen: np.ndarray,
+    slots: np.ndarray,
+    offsets: np.ndarray,
+) -> None:
+    """Fill `slots` with each token's own features, and those it makes with earlier ones."""
+    n, link = 0, 0
+    for message in range(len(message_offsets) - 1):
+        first, stop = message_offsets[message], message_offsets[message + 1]
+        stamp = slot.new_stamp(seen, message)
+        channel, offered_by = _channel(kinds[first:stop], link_flags, link)
+        last_word, last_shape, last_shapes = np.uint64(0), np.uint64(0), np.uint64(0)
+        for token in range(first, stop):
+            start, end, kind = char_spans[token, 0], char_spans[token, 1], kinds[token]
+            key = _word_key(chars, start, end) if kind == WORD else keys[token]
+            if kind in (LINK, EMAIL):
+                n = _emit_link(slots, n, chars, link_rows[link], link_flags[link], seen, stamp)
+                key, link = chained(key, link_class(link_flags[link])), link + 1
+            before = n
+            n = _emit_once(slots, n, _slot(_WORDS, key), seen, stamp)
+            if n > before and kind == WORD:
+                n = emit(slots, n, _slot(_CHANNELS, chained(key, channel)))
+                n = _emit_ngrams(slots, n, chars, start, end)
+            if kind != SYMBOL:
+                n = _emit_once(slots, n, _slot(_PAIRS, chained(last_word, 1) ^ key), seen, stamp)
+                last_word = key
+            shape = np.uint64(1 + (flags[token] & _CASE)) if kind == WORD else keys[token]
+            n = _emit_once(slots, n, _slot(_SHAPES, chained(last_shape, shape)), seen, stamp)
+            n = _emit_once(slots, n, _slot(_SHAPES, chained(last_shapes, shape)), seen, stamp)
+            last_shape, last_shapes = shape, chained(last_shape, shape)
+            if kind > SYMBOL:
+                n = _emit_once(slots, n, _KIND_SLOTS + kind, seen, stamp)
+            if flags[token] & tokens.DISGUISED:
+                n = _emit_once(slots, n, _DISGUISE_SLOT, seen, stamp)
+            if channel != _NO_CHANNEL and token == first + offered_by:
+                n = emit(slots, n, _CHANNEL_SLOTS + channel)
+            offsets[token + 1] = n

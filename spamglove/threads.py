@@ -8,6 +8,7 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_LARGEST_BLOCK = 24_000_000
 _MOST_BUSY_THREADS = 6  # one reader keeps no more busy, and each holds a batch in memory
 
 
@@ -44,6 +45,7 @@ def pipeline(
 ) -> None:
     """Consume each result in order as soon as it is ready, even while the next item is awaited."""
     threads = min(available_threads(), _MOST_BUSY_THREADS)
+    _keep_freed_memory()
     pending: deque[Future[None]] = deque()
     with ThreadPoolExecutor(threads) as workers, ThreadPoolExecutor(1) as consumer:
 
@@ -59,3 +61,11 @@ def pipeline(
                 pending.popleft().result()
         for future in pending:
             future.result()
+
+
+def _keep_freed_memory() -> None:
+    """Stop glibc from giving each batch's memory back to the system, only to fault it in again.
+
+    It keeps up to twice the largest block that was ever freed; see M_MMAP_THRESHOLD in mallopt(3).
+    """
+    bytes(_LARGEST_BLOCK)

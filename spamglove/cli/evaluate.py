@@ -38,13 +38,9 @@ def evaluate(
     result = validation.evaluate(scorer, messages, include_seen=include_seen)
     say(f"Model: {model or 'the shipped model'}")
     if result.unclear:
-        say(
-            f"Note: plain spam left out, as it may or may not be fraud: {result.unclear:,}"
-        )
+        say(f"Note: plain spam left out, as it may or may not be fraud: {result.unclear:,}")
     if as_json:
         print_json(result.summary | {"excluded": result.excluded})
     else:
         print_summary(result.summary, "Scored")
-        print(
-            f"Excluded as training messages or near-copies of them: {result.excluded:,}"
-        )
+        print(f"Excluded as training messages or near-copies of them: {result.excluded:,}")

@@ -21,15 +21,15 @@ def shipped_messages(corpora: StrPath | None = None) -> pd.DataFrame:
     """The UCI collection and the model-written messages, told apart by `model_written`.
 
     `corpora` names a folder with the four real corpora of the shipped model, which are then added.
-    Each real source is then marked by `calibrates`: training holds it out to set its thresholds.
+    They are marked by `calibrates`: training leaves each out in turn to set its thresholds.
     """
     folder = Path(str(resources.files("spamglove.data")))
     categories = _read_csv(folder / "categories.csv").astype({"row": int})
     by_corpus = dict(iter(categories.groupby("corpus")))
-    real = [_uci(folder, by_corpus["uci"])]
+    parts = [_uci(folder, by_corpus["uci"]).assign(model_written=False, calibrates=False)]
     if corpora is not None:
-        real += [_corpus(Path(corpora), name, by_corpus[name]) for name in CORPORA]
-    parts = [part.assign(model_written=False, calibrates=corpora is not None) for part in real]
+        real = (_corpus(Path(corpora), name, by_corpus[name]) for name in CORPORA)
+        parts += [part.assign(model_written=False, calibrates=True) for part in real]
     parts.append(_written(folder / WRITTEN).assign(model_written=True, calibrates=False))
     return pd.concat(parts, ignore_index=True).fillna("").assign(shipped=True)
 

@@ -14,7 +14,7 @@ def check_array(name: str, array: np.ndarray, dtype: str, *shape: int | None) ->
     sizes_fit = (wanted in (None, size) for size, wanted in zip(array.shape, shape, strict=True))
     if array.ndim != len(shape) or not all(sizes_fit):
         raise ValueError(f"{name} has the shape {array.shape}, not {shape}")
-    if not np.isfinite(array).all():
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
         raise ValueError(f"{name} is not finite")
 
 

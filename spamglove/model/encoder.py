@@ -16,7 +16,6 @@ from spamglove.text.keys import KeyIndex
 from spamglove.text.tokens import KNOWN, WORD, Tokens
 
 LAYOUTS = {1: layout_1, 2: layout_2}
-NEWEST_LAYOUT = max(LAYOUTS)
 
 
 class Features(NamedTuple):
@@ -60,9 +59,10 @@ class Encoder:
 
     def encode(self, tokens: Tokens) -> Features:
         """The features of a batch that `cleaner` has read."""
-        links = self.reputation.judge(tokens)
-        hashed = LAYOUTS[self.layout].hash_features(tokens, links.flags) if self.hashes else None
-        return Features(tokens, find_rows(tokens, self.words), self.word_weights, links, hashed)
+        links, rows, hashed = self.reputation.judge(tokens), find_rows(tokens, self.words), None
+        if self.hashes:
+            hashed = LAYOUTS[self.layout].hash_features(tokens, links.flags, rows.stems)
+        return Features(tokens, rows, self.word_weights, links, hashed)
 
     def unfamiliar(self, tokens: Tokens) -> np.ndarray:
         """Whether each message is empty, or mostly of words that training hardly saw."""
@@ -92,9 +92,9 @@ def _known_shares(
     for message in range(len(shares)):
         letters, known = 0, 0
         for token in range(offsets[message], offsets[message + 1]):
-            if kinds[token] == WORD:
-                size = min(char_spans[token, 1] - char_spans[token, 0], most_letters)
-                letters += size
-                known += size if flags[token] & KNOWN else 0
+            at = np.uint64(token)
+            size = min(char_spans[at, 1] - char_spans[at, 0], most_letters)
+            letters += size if kinds[at] == WORD else 0
+            known += size if flags[at] & KNOWN else 0
         has_tokens = offsets[message + 1] > offsets[message]
         shares[message] = known / letters if letters else has_tokens

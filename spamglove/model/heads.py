@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from spamglove.model.arrays import check_array
-from spamglove.model.encoder import Encoder, Features
-from spamglove.model.slots import FIRST_STRUCTURE, SLOTS, SlotWeights
+from spamglove.model.encoder import LAYOUTS, Encoder, Features
+from spamglove.model.slots import FIRST_NGRAM, SlotWeights
 
 _KERNEL_ROWS = 512
 
@@ -32,8 +32,10 @@ class LinearHead:
         check_array("intercepts", self.intercepts, "<f8", None)
         width = len(self.intercepts)
         check_array("word_table", self.word_table, "<f4", len(encoder.words), width)
-        ngrams, structure = (FIRST_STRUCTURE, SLOTS - FIRST_STRUCTURE) if encoder.hashes else (0, 0)
-        dtype = "<f4" if encoder.layout == 1 else "i1"
+        word_rows, dtype = (0, "<f4") if encoder.layout == 1 else (len(encoder.words), "i1")
+        ngrams, structure = LAYOUTS[encoder.layout].SLOTS + word_rows, FIRST_NGRAM
+        if not encoder.hashes:
+            ngrams = structure = 0
         check_array("ngram_weights", self.ngram_weights, dtype, ngrams, width)
         check_array("ngram_steps", self.ngram_steps, "<f8", width)
         check_array("structure_weights", self.structure_weights, "<f4", structure, width)

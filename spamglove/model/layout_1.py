@@ -7,30 +7,34 @@ import numpy as np
 
 from spamglove.jit import helper, kernel
 from spamglove.model import slots as slot
-from spamglove.model.slots import FIRST_STRUCTURE, SLOTS, Slots, chained, emit, top_bits
+from spamglove.model.slots import FIRST_NGRAM, Slots, chained, emit, top_bits
 from spamglove.text import links, tokens
 from spamglove.text.tokens import EMAIL, LINK, SYMBOL, WORD, Tokens
 
 LEAST_KNOWN_SHARE, MOST_LETTERS_COUNTED = 1 / 3, 1  # of a message's words, for it to be familiar
 _CHAR_BITS, _WORD_BITS, _SHAPE_BITS = 19, 18, 15
-_FIRST_WORD = 1 << _CHAR_BITS
+_FIRST_WORD = FIRST_NGRAM + (1 << _CHAR_BITS)
 _FIRST_SHAPE = _FIRST_WORD + (1 << _WORD_BITS)
+SLOTS = _FIRST_SHAPE + (1 << _SHAPE_BITS)
 _NGRAMS_A_CHAR, _MOST_A_TOKEN = 4, 6
 _LINK_FLAGS = 18
-_KIND_SLOTS, _DISGUISE_SLOT = FIRST_STRUCTURE + 32, FIRST_STRUCTURE + 48
+_KIND_SLOTS, _DISGUISE_SLOT = 32, 48
 _CASE = tokens.CAPITALISED | tokens.SHOUTED
 _BLANK = ord(" ")
 
 
-def hash_features(batch: Tokens, link_flags: np.ndarray) -> Slots:
-    """Each feature counts once in a message, for the token in which it first ends."""
+def hash_features(batch: Tokens, link_flags: np.ndarray, word_rows: np.ndarray) -> Slots:
+    """Each feature counts once in a message, for the token in which it first ends.
+
+    Its n-grams run across words, so `word_rows` are of no use here.
+    """
     count = len(batch.kinds)
     most = _NGRAMS_A_CHAR * (len(batch.chars) + count) + _MOST_A_TOKEN * count
     slots = np.empty(most + (_LINK_FLAGS + 3) * len(batch.links), np.uint32)
     offsets = np.zeros(count + 1, np.int64)
     arrays = batch.offsets, batch.kinds, batch.flags, batch.keys, batch.char_spans, batch.chars
     _hash_features(*arrays, batch.links, link_flags, np.zeros(SLOTS, np.uint8), slots, offsets)
-    return Slots(slots[: offsets[-1]], offsets, batch.offsets)
+    return Slots(slots[: offsets[-1]], offsets, batch.offsets, np.diff(offsets[batch.offsets]))
 
 
 @helper
@@ -43,10 +47,19 @@ def _emit_link(slots: np.ndarray, n: int, chars: np.ndarray, row: np.ndarray, fl
     """Append a link's flags, one by one and together, and then its suffix and its domain."""
     for bit in range(_LINK_FLAGS):
         if flags >> bit & 1:
-            n = emit(slots, n, FIRST_STRUCTURE + bit)
+            n = emit(slots, n, bit)
     n = emit(slots, n, slot.combination_slot(flags & (1 << _LINK_FLAGS) - 1))
     n = emit(slots, n, _word_slot(slot.domain_key(chars, row[links.SUFFIX], row[links.PATH])))
     return emit(slots, n, _word_slot(slot.domain_key(chars, row[links.NAME], row[links.PATH])))
+
+
+@helper
+def _new_stamp(seen: np.ndarray, message: int) -> int:
+    """The mark that this message leaves in `seen`, which is cleared only when marks run out."""
+    if message and message % 255 == 0:
+        for i in range(len(seen)):
+            seen[i] = 0
+    return message % 255 + 1
 
 
 @helper
@@ -99,7 +112,9 @@ def _hash_features(
                 char = _BLANK if i == end else chars[np.uint64(i)]
                 window, ngrams = slot.slide(window, char)
                 for k in range(_NGRAMS_A_CHAR):
-                    n = emit(slots, n, ngrams[k] >> np.uint64(64 - _CHAR_BITS))
+                    n = emit(
+                        slots, n, FIRST_NGRAM + np.int64(ngrams[k] >> np.uint64(64 - _CHAR_BITS))
+                    )
             if kind != SYMBOL:
                 n = emit(slots, n, _word_slot(key))
                 n = emit(slots, n, _word_slot(chained(last_word, 1) ^ key))
@@ -113,4 +128,4 @@ def _hash_features(
             if flags[token] & tokens.DISGUISED:
                 n = emit(slots, n, _DISGUISE_SLOT)
             offsets[token + 1] = n
-        n = _drop_repeats(slots, offsets[first : stop + 1], seen, slot.new_stamp(seen, message))
+        n = _drop_repeats(slots, offsets[first : stop + 1], seen, _new_stamp(seen, message))

@@ -83,13 +83,13 @@ def _pool(
     """Fill `means` and `totals`, which start at zero."""
     for run in range(len(totals)):
         total = 0.0
-        for token in range(bounds[run], bounds[run + 1]):
+        for token in range(np.uint64(bounds[run]), np.uint64(bounds[run + 1])):
             for row in (stems[token], endings[token]):
                 if row != MISSING:
-                    weight = np.float64(weights[row])
+                    weight = np.float64(weights[np.uint32(row)])
                     total += weight
                     for k in range(table.shape[1]):
-                        means[run, k] += weight * table[row, k]
+                        means[run, k] += weight * table[np.uint32(row), k]
         totals[run] = total
         if total:
             for k in range(table.shape[1]):

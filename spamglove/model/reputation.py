@@ -69,7 +69,7 @@ _FLAGS_OF_LISTED[[listed.SHARED, listed.PAGES]] = SHARED_HOST, ANYONES_PAGE
 
 
 class JudgedLinks(NamedTuple):
-    """For each link: its flags, and the first and last token of a brand that its text names."""
+    """For each link: its flags, and the first and last token of a brand that it does not fit."""
 
     flags: np.ndarray
     brands: np.ndarray  # -1 where there is none
@@ -92,11 +92,11 @@ class Reputation:
     def judge(self, tokens: Tokens) -> JudgedLinks:
         """What is known of each link."""
         count = len(tokens.links)
-        judged = JudgedLinks(np.empty(count, np.int32), np.empty((count, 2), np.int32))
+        judged = JudgedLinks(np.empty(count, np.int32), np.full((count, 2), -1, np.int32))
         if count:
+            _link_flags(tokens.chars, tokens.links, self._trie, self.listed, judged.flags)
             words = tokens.offsets, tokens.kinds, tokens.char_spans, tokens.chars
-            _find_senders(*words, self._trie, judged.brands)
-            _link_flags(tokens.chars, tokens.links, self._trie, self.listed, *judged)
+            _find_senders(*words, self._trie, *judged)
         return judged
 
 
@@ -198,18 +198,24 @@ def _find_senders(
     char_spans: np.ndarray,
     chars: np.ndarray,
     trie: np.ndarray,
+    flags: np.ndarray,
     brands: np.ndarray,
 ) -> None:
-    """Give each link the sender that its message names."""
+    """Flag each untrusted link in a message that names a sender, and note which words do."""
     link = 0
     for message in range(len(offsets) - 1):
         first, end, first_link = offsets[message], offsets[message + 1], link
         for token in range(first, end):
-            link += kinds[token] in (LINK, EMAIL)
-        if link > first_link:
-            named = _named_sender(kinds, char_spans, chars, first, end, trie)
-            for own in range(first_link, link):
+            kind = kinds[np.uint64(token)]
+            link += (kind == LINK) | (kind == EMAIL)
+        named, searched = (-1, -1), False
+        for own in range(first_link, link):
+            if link_class(flags[own]) > IS_POPULAR:
+                if not searched:
+                    named = _named_sender(kinds, char_spans, chars, first, end, trie)
+                    searched = True
                 brands[own, 0], brands[own, 1] = named
+                flags[own] |= NOT_THE_BRANDS if named[0] >= 0 else 0
 
 
 @kernel
@@ -219,7 +225,6 @@ def _link_flags(
     trie: np.ndarray,
     listed_domains: np.ndarray,
     flags: np.ndarray,
-    brands: np.ndarray,
 ) -> None:
     """Fill `flags`. Names are judged only on hosts that anyone could have made."""
     for link, row in enumerate(link_rows):
@@ -231,6 +236,4 @@ def _link_flags(
                 found |= BORROWED_BRAND
             if row[links.FORM] & hosts.NAMED_IN_TEXT:
                 found |= NAMED_IN_TEXT
-        if brands[link, 0] >= 0 and link_class(found) > IS_POPULAR:
-            found |= NOT_THE_BRANDS
         flags[link] = found

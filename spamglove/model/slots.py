@@ -7,10 +7,9 @@ import numpy as np
 from spamglove.hashing import MULTIPLIER
 from spamglove.jit import helper, kernel
 
-# N-grams take the slots below FIRST_STRUCTURE, and are scaled down by their message's length.
-FIRST_STRUCTURE = 819_200
+# Structure takes the first slots. N-grams follow, and are scaled down by their message's length.
 _STRUCTURE_BITS = 13
-SLOTS = FIRST_STRUCTURE + (1 << _STRUCTURE_BITS)
+FIRST_NGRAM = 1 << _STRUCTURE_BITS
 _PRIOR_FEATURES = 150  # so that one word cannot weigh too much in a very short message
 _BLANK, _ZERO = b" 0"
 
@@ -18,8 +17,9 @@ _BLANK, _ZERO = b" 0"
 class SlotWeights(NamedTuple):
     """A row for each slot, and a column for each decision.
 
-    The n-grams' are whole numbers of their column's step, as int8: scoring waits on memory, and
-    these stay in cache. A model from format 1 has float32, and steps of 1.
+    `ngrams` holds int8 numbers of each column's step, because scoring waits on memory. It has a
+    row for every slot of its layout, zero for structure, and then one for each word with all of
+    that word's own features. A model from format 1 has float32, steps of 1, and no rows for words.
     """
 
     ngrams: np.ndarray
@@ -33,11 +33,11 @@ class Slots(NamedTuple):
     slots: np.ndarray
     offsets: np.ndarray
     messages: np.ndarray  # each message's first token
+    counts: np.ndarray  # each message's features, with all those that a word's slot stands for
 
     def scales(self) -> np.ndarray:
         """The value of each n-gram, by message. Structure always has the value 1."""
-        counts = np.diff(self.offsets[self.messages])
-        return np.asarray(1 / np.sqrt(counts + _PRIOR_FEATURES))
+        return np.asarray(1 / np.sqrt(self.counts + _PRIOR_FEATURES))
 
     def message_sums(self, weights: SlotWeights) -> np.ndarray:
         """Each message's features times their weights."""
@@ -49,7 +49,7 @@ class Slots(NamedTuple):
 
     def _sums(self, weights: SlotWeights, bounds: np.ndarray, scales: np.ndarray) -> np.ndarray:
         sums = np.empty((len(scales), len(weights.steps)))
-        _sum_weights(self.slots, bounds, scales, weights, sums)
+        _sum_weights(self.slots, bounds, scales, *weights, sums)
         return sums
 
 
@@ -75,7 +75,7 @@ def top_bits(key: int | np.integer, bits: int) -> np.int64:
 @helper
 def combination_slot(key: int | np.integer) -> np.int64:
     """A slot in the upper half of structure, whose lower half is numbered by hand."""
-    return FIRST_STRUCTURE + (1 << _STRUCTURE_BITS - 1) + top_bits(key, _STRUCTURE_BITS - 1)
+    return (1 << _STRUCTURE_BITS - 1) + top_bits(key, _STRUCTURE_BITS - 1)
 
 
 @helper
@@ -113,41 +113,43 @@ def slide(window: Window, char: int) -> tuple[Window, Window]:
 
 
 @helper
-def new_stamp(seen: np.ndarray, message: int) -> int:
-    """The mark that this message leaves in `seen`, which is cleared only when marks run out."""
-    if message and message % 255 == 0:
-        for i in range(len(seen)):
-            seen[i] = 0
-    return message % 255 + 1
+def _four_sums(
+    table: np.ndarray, slots: np.ndarray, start: np.uint64, end: np.uint64, first: int
+) -> tuple[float, float, float, float]:
+    """Sum four columns of the slots' rows at once, so that each row is fetched once.
+
+    Columns past the table's last repeat that one.
+    """
+    last = table.shape[1] - 1
+    a, b = np.uint64(first), np.uint64(min(first + 1, last))
+    c, d = np.uint64(min(first + 2, last)), np.uint64(min(first + 3, last))
+    sum_a = sum_b = sum_c = sum_d = table[0, 0] * np.int64(0)  # whole numbers if the table's are
+    for i in range(start, end):
+        sum_a, sum_b = sum_a + table[slots[i], a], sum_b + table[slots[i], b]
+        sum_c, sum_d = sum_c + table[slots[i], c], sum_d + table[slots[i], d]
+    return sum_a, sum_b, sum_c, sum_d
 
 
 @kernel
 def _sum_weights(
-    slots: np.ndarray, bounds: np.ndarray, scales: np.ndarray, weights: SlotWeights, sums: np.ndarray
+    slots: np.ndarray,
+    bounds: np.ndarray,
+    scales: np.ndarray,
+    ngrams: np.ndarray,
+    steps: np.ndarray,
+    structure: np.ndarray,
+    sums: np.ndarray,
 ) -> None:
-    """For each run of slots and each column, add up the weights, with the n-grams' scaled.
-
-    It takes four columns at a time, so that a slot's row is fetched once and the sums overlap.
-    """
-    ngrams, steps, structure = weights
-    last = len(steps) - 1
-    for first in range(0, last + 1, 4):
-        a, b = np.uint64(first), np.uint64(min(first + 1, last))
-        c, d = np.uint64(min(first + 2, last)), np.uint64(min(first + 3, last))
-        for run in range(len(scales)):
-            # Whole numbers for int8 weights, which add up faster.
-            sum_a = sum_b = sum_c = sum_d = ngrams[0, 0] * np.int64(0)
-            rest_a = rest_b = rest_c = rest_d = 0.0
-            for i in range(bounds[run], bounds[run + 1]):
-                slot = slots[np.uint64(i)]
-                if slot < FIRST_STRUCTURE:
-                    sum_a, sum_b = sum_a + ngrams[slot, a], sum_b + ngrams[slot, b]
-                    sum_c, sum_d = sum_c + ngrams[slot, c], sum_d + ngrams[slot, d]
-                else:
-                    row = structure[slot - FIRST_STRUCTURE]
-                    rest_a, rest_b = rest_a + row[a], rest_b + row[b]
-                    rest_c, rest_d = rest_c + row[c], rest_d + row[d]
-            sums[run, a] = sum_a * steps[a] * scales[run] + rest_a
-            sums[run, b] = sum_b * steps[b] * scales[run] + rest_b
-            sums[run, c] = sum_c * steps[c] * scales[run] + rest_c
-            sums[run, d] = sum_d * steps[d] * scales[run] + rest_d
+    """For each run of slots, add up and scale the n-grams' weights, and add the structure's."""
+    width, picked = len(steps), np.empty(len(slots) + 1, np.uint32)
+    for run in range(len(scales)):
+        start, end, count = np.uint64(bounds[run]), np.uint64(bounds[run + 1]), 0
+        for i in range(start, end):  # without a branch, which would be mispredicted
+            picked[np.uint64(count)] = slots[i]
+            count += slots[i] < FIRST_NGRAM
+        for first in range(0, width, 4):
+            scaled = _four_sums(ngrams, slots, start, end, first)
+            whole = _four_sums(structure, picked, np.uint64(0), np.uint64(count), first)
+            for column in range(first, min(first + 4, width)):
+                k = column - first
+                sums[run, column] = scaled[k] * steps[column] * scales[run] + whole[k]

@@ -43,7 +43,7 @@ class Cleaner:
         if b"<" in texts.data or b"&" in texts.data:
             blank_tags(folded, keep_text=self.wary)
         if self.wary:
-            undo_disguises(texts, folded, self.domains)
+            undo_disguises(folded, self.domains)
         return scan(folded, find_links(folded, self.domains, thorough=self.wary))
 
     def displayed(self, texts: Texts) -> Texts:

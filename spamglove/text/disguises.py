@@ -12,8 +12,8 @@ from spamglove.text.hosts import LONGEST_HOST
 from spamglove.text.texts import Texts
 from spamglove.text.trie import NOWHERE, ROOT, VALUE, step
 
-_OVERRIDE = "\u202e".encode()  # a phone shows what follows it from right to left
-_OVERRIDDEN = re.compile(b"(?<=%b)[ -~]+" % _OVERRIDE)
+_OVERRIDE = tuple("\u202e".encode())  # a phone shows what follows it from right to left
+_OVERRIDDEN = re.compile(b"(?<=%b)[ -~]+" % bytes(_OVERRIDE))
 _DOTLESS_I, _I = map(ord, "ıi")
 _TURKISH = tuple(map(ord, "çğöşüə"))
 
@@ -26,7 +26,7 @@ _NO_DOT, _ENDS_SENTENCE, _SPACED, _MARKED = range(4)
 
 def as_displayed(texts: Texts) -> Texts:
     """The texts with Latin letters under a right-to-left override turned round."""
-    if _OVERRIDE not in texts.data:
+    if not _has_override(np.frombuffer(texts.data, np.uint8)):
         return texts
     starts, ends = texts.offsets[:-1].tolist(), texts.offsets[1:].tolist()
     parts = (texts.data[start:end] for start, end in zip(starts, ends, strict=True))
@@ -34,24 +34,51 @@ def as_displayed(texts: Texts) -> Texts:
     return Texts(b"".join(turned), texts.offsets)
 
 
-def undo_disguises(texts: Texts, folded: Folded, table: domains.Domains) -> None:
+def undo_disguises(folded: Folded, table: domains.Domains) -> None:
     """Dot the i of "verıfy", and close up "usps-fee[.]top" and "usps-fee dot top", in place."""
-    if "ı".encode() in texts.data:
-        _dot_the_is(folded)
-    _close_up_hosts(folded, table.trie)
+    suspects = np.zeros(len(folded.chars), bool)
+    _mark_suspects(folded.chars, suspects)
+    _undo(folded, np.flatnonzero(suspects), table.trie)
 
 
 @kernel
-def _dot_the_is(folded: Folded) -> None:
-    """Read a dotless i as a disguised i, except in a message with other Turkish letters."""
-    chars, traits, _, offsets = folded
-    for message in range(len(offsets) - 1):
-        first, end, turkish = offsets[message], offsets[message + 1], False
-        for i in range(first, end):
-            turkish |= chars[i] in _TURKISH
-        for i in range(first, end):
-            if chars[i] == _DOTLESS_I and not turkish:
-                chars[i], traits[i] = _I, traits[i] | DISGUISED
+def _has_override(data: np.ndarray) -> bool:
+    """Search for the override's bytes without a branch, many times faster than `in` does."""
+    found = False
+    for i in range(len(data) - 2):
+        found |= (
+            (data[i] == _OVERRIDE[0])
+            & (data[i + 1] == _OVERRIDE[1])
+            & (data[i + 2] == _OVERRIDE[2])
+        )
+    return found
+
+
+@kernel
+def _mark_suspects(chars: np.ndarray, suspects: np.ndarray) -> None:
+    """Mark where a dot may be written, or a dotless i follows. It has no branch, for speed."""
+    for i in range(len(chars) - 2):
+        char, second, third = chars[i], chars[i + 1], chars[i + 2]
+        bracket = (char == _OPENERS[0]) | (char == _OPENERS[1]) | (char == _OPENERS[2])
+        spelled = (char == _BLANK) & (second == _D) & (third == _O)
+        dot = (char == _DOT) | (char == _IDEOGRAPHIC_DOT)
+        suspects[i] = dot | bracket | spelled | (second == _DOTLESS_I)
+
+
+@helper
+def _dot_the_is(chars: np.ndarray, traits: np.ndarray, at: int) -> int:
+    """Read each dotless i of a message as a disguised i, unless it is Turkish. Returns its end."""
+    first, end, turkish = at, at, False
+    while traits[first - 1] != END:
+        first -= 1
+    while traits[end] != END:
+        end += 1
+    for i in range(first, end):
+        turkish |= chars[i] in _TURKISH
+    for i in range(first, end):
+        if chars[i] == _DOTLESS_I and not turkish:
+            chars[i], traits[i] = _I, traits[i] | DISGUISED
+    return end
 
 
 @helper
@@ -133,34 +160,31 @@ def _continues_host(
 
 
 @helper
-def _may_be_dot(chars: np.ndarray, at: np.uint64) -> bool:
-    """A quick test, without branches, that rules out nearly every character."""
-    char, following = chars[at], chars[at + np.uint64(1)]
-    bracket = (char == _OPENERS[0]) | (char == _OPENERS[1]) | (char == _OPENERS[2])
-    spelled = (char == _BLANK) & (following == _D) & (chars[at + np.uint64(2)] == _O)
-    return bool((char == _DOT) | (char == _IDEOGRAPHIC_DOT) | bracket | spelled)
+def _close_up_host(folded: Folded, end: int, trie: np.ndarray) -> None:
+    """If a host's front ends here, move it up to its suffix, with a dot marked as disguised."""
+    chars, traits, origins, _ = folded
+    suffix, style = _written_dot(chars, end)
+    if style == _NO_DOT or not _in_label(chars, traits, end - 1):
+        return
+    if style == _ENDS_SENTENCE and traits[suffix] & UPPER:
+        return
+    start, compound = _host_start(chars, traits, end)
+    if not _continues_host(folded, suffix, end - start, compound, style, trie):
+        return
+    gap, first_origin = suffix - 1 - end, origins[start]
+    for k in range(end - 1, start - 1, -1):
+        chars[k + gap], traits[k + gap], origins[k + gap] = chars[k], traits[k], origins[k]
+    for k in range(start, start + gap):
+        chars[k], traits[k], origins[k] = _BLANK, SPACE, first_origin
+    chars[suffix - 1], traits[suffix - 1] = _DOT, SYMBOL | DISGUISED
 
 
 @kernel
-def _close_up_hosts(folded: Folded, trie: np.ndarray) -> None:
-    """Move the front of each such host up to its suffix, with a dot that is marked as disguised."""
-    chars, traits, origins, _ = folded
-    candidates = np.zeros(len(chars), np.bool_)
-    for at in range(1, len(chars) - 2):
-        candidates[at] = _may_be_dot(chars, np.uint64(at))
-    for at in np.flatnonzero(candidates):
-        i = at - (chars[at - 1] == _BLANK)
-        if not _in_label(chars, traits, i - 1):
-            continue
-        suffix, style = _written_dot(chars, i)
-        if style == _NO_DOT:
-            continue
-        start, compound = _host_start(chars, traits, i)
-        if not _continues_host(folded, suffix, i - start, compound, style, trie):
-            continue
-        gap, first_origin = suffix - 1 - i, origins[start]
-        for k in range(i - 1, start - 1, -1):
-            chars[k + gap], traits[k + gap], origins[k + gap] = chars[k], traits[k], origins[k]
-        for k in range(start, start + gap):
-            chars[k], traits[k], origins[k] = _BLANK, SPACE, first_origin
-        chars[suffix - 1], traits[suffix - 1] = _DOT, SYMBOL | DISGUISED
+def _undo(folded: Folded, suspects: np.ndarray, trie: np.ndarray) -> None:
+    """Look closely at each suspect place, in order."""
+    chars, dotted_until = folded.chars, 0
+    for at in suspects:
+        if chars[at + 1] == _DOTLESS_I and at >= dotted_until:
+            dotted_until = _dot_the_is(chars, folded.traits, at + 1)
+        if at > 0:
+            _close_up_host(folded, at - (chars[at - 1] == _BLANK), trie)

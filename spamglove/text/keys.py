@@ -8,13 +8,13 @@ from functools import cache
 
 import numpy as np
 
-from spamglove.hashing import mixed_span
+from spamglove.hashing import mixed, mixed_span
 from spamglove.jit import helper, kernel
 from spamglove.text import tokens
 from spamglove.text.tokens import DIGITS, LINK, LONGEST_DIGITS, WORD, Tokens
 
 MISSING = -1
-_SEED = np.uint64(0x243F6A8885A308D3)
+SEED = np.uint64(0x243F6A8885A308D3)
 _LONGEST_RESPELLED = 20
 _ONE, _THREE, _L, _I = b"13li"
 _LETTER_FOR = np.arange(128, dtype=np.int32)
@@ -86,7 +86,7 @@ class KeyIndex:
 @helper
 def span_key(chars: np.ndarray, start: int, end: int) -> np.uint64:
     """The key of `chars[start:end]`."""
-    return mixed_span(_SEED, chars, start, end)
+    return mixed_span(SEED, chars, start, end)
 
 
 @helper
@@ -94,7 +94,7 @@ def _slot(slots: np.ndarray, stored: np.ndarray, key: np.uint64) -> np.uint64:
     """Where `key` is, or would go."""
     mask = np.uint64(len(slots) - 1)
     slot = key & mask
-    while slots[slot] != MISSING and stored[slots[slot]] != key:
+    while slots[slot] != MISSING and stored[np.uint32(slots[slot])] != key:
         slot = (slot + np.uint64(1)) & mask
     return slot
 
@@ -170,7 +170,11 @@ def _identify(
             length = min(int(end - start), LONGEST_DIGITS) - 1 if kind == DIGITS else 0
             keys[token] = markers[kind - LINK + length]
             continue
-        keys[token] = span_key(chars, start, end)
+        key, bits = SEED, 0
+        for i in range(start, end):
+            key, bits = mixed(key, chars[np.uint64(i)]), bits | chars[np.uint64(i)]
+        keys[token] = key
+        flags[token] |= tokens.ASCII if bits < 128 else 0
         if kind != WORD:
             continue
         known = slots[_slot(slots, stored, keys[token])] != MISSING

@@ -39,7 +39,8 @@ def find_links(folded: Folded, table: domains.Domains, thorough: bool) -> np.nda
     """
     links = np.empty((len(folded.chars) // 4 + 1, FACTS + 1), np.int32)
     chars, traits, _, offsets = folded
-    return links[: _find_links(chars, traits, offsets, table.trie, thorough, links)]
+    marks = np.flatnonzero((chars == _DOT) | (chars == _COLON))
+    return links[: _find_links(chars, traits, offsets, marks, table.trie, thorough, links)]
 
 
 @helper
@@ -136,6 +137,12 @@ def _mailbox_start(chars: np.ndarray, host: Host, floor: int) -> int:
 
 
 @helper
+def _is_listed(host: Host, form: int) -> bool:
+    relays = host.facts & (domains.SHORTENER | domains.CHAT)
+    return bool(relays or hosts.is_well_known(host.facts, form))
+
+
+@helper
 def _is_link(chars: np.ndarray, traits: np.ndarray, host: Host, form: int, thorough: bool) -> bool:
     """Whether this is a link, and not two sentences with no space between them."""
     if form & _ANNOUNCED:
@@ -143,7 +150,7 @@ def _is_link(chars: np.ndarray, traits: np.ndarray, host: Host, form: int, thoro
     slashed = chars[host.end] == _SLASH
     if form & hosts.IP_ADDRESS:
         return bool(slashed or chars[host.end] == _COLON)
-    if host.facts & (domains.SHORTENER | domains.CHAT) or hosts.is_well_known(host.facts, form):
+    if _is_listed(host, form):
         return True
     if host.suffix == host.end or traits[host.end] & CLASS == LETTER:
         return False
@@ -191,15 +198,16 @@ def _find_links(
     chars: np.ndarray,
     traits: np.ndarray,
     offsets: np.ndarray,
+    marks: np.ndarray,
     trie: np.ndarray,
     thorough: bool,
     links: np.ndarray,
 ) -> int:
-    """Try each colon and dot as part of a link. Fills `links`, and returns their number."""
+    """Try the colon or dot at each mark as part of a link. Returns how many `links` it filled."""
     count, message, stop = 0, 0, 0
     floor, resume = 1, 1  # no link starts before `floor`; nothing before `resume` is tried again
-    for i in range(len(chars)):
-        if (chars[i] != _DOT and chars[i] != _COLON) or i < resume:
+    for i in marks:
+        if i < resume:
             continue
         if chars[i] == _COLON:
             start, host_start, resume, form = _around_scheme(chars, traits, i, floor)
@@ -226,7 +234,9 @@ def _find_links(
             form |= hosts.HAS_PATH
         while offsets[message + 1] <= start:
             message += 1
-        if is_named_before(chars, traits, offsets[message], start, host):
+        if not _is_listed(host, form) and is_named_before(
+            chars, traits, offsets[message], start, host
+        ):
             form |= hosts.NAMED_IN_TEXT
         row = start, host.start, host.name, host.suffix, host.end, stop, form, host.facts
         for column, value in enumerate(row):

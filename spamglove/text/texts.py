@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -48,7 +49,7 @@ class Texts:
     def __iter__(self) -> Iterator[str]:
         return (self.data[start:end].decode() for start, end in pairwise(self.offsets.tolist()))
 
-    @property
+    @cached_property
     def sizes(self) -> np.ndarray:
         """The length of each text in bytes."""
         return self.offsets[1:] - self.offsets[:-1]

@@ -21,7 +21,9 @@ MARKERS = ["<link>", "<email>", "<amount>", "<phone>"]
 MARKERS += [f"<digits{length}>" for length in range(1, LONGEST_DIGITS + 1)]
 
 # Flags of a token.
-DISGUISED, CAPITALISED, SHOUTED, HAS_DIGIT, HAS_APOSTROPHE, KNOWN = (1 << bit for bit in range(6))
+DISGUISED, CAPITALISED, SHOUTED, HAS_DIGIT, HAS_APOSTROPHE, KNOWN, ASCII = (
+    1 << bit for bit in range(7)
+)
 
 _OF_A_TOKEN = ("kinds", "flags", "keys", "byte_spans", "char_spans")
 _BATCH_CHARS = 1 << 18

@@ -6,12 +6,13 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import StandardScaler
 
-from spamglove.model.encoder import LAYOUTS, NEWEST_LAYOUT, Encoder
+from spamglove.model import layout_2
+from spamglove.model.encoder import Encoder
 from spamglove.model.pooling import find_rows, pool
 from spamglove.model.reputation import Reputation
-from spamglove.model.slots import FIRST_STRUCTURE, SLOTS
+from spamglove.model.slots import FIRST_NGRAM
 from spamglove.text.cleaner import Cleaner
-from spamglove.text.keys import KeyIndex, word_keys
+from spamglove.text.keys import MISSING, KeyIndex, word_keys
 from spamglove.text.tokens import MARKERS, Tokens
 from spamglove.training.recipe import Recipe
 from spamglove.training.words import fit_table, word_weights
@@ -22,6 +23,7 @@ class FeatureSpace:
     """An encoder, its words' vectors, and the centre and spread of the messages' mean vectors."""
 
     encoder: Encoder
+    words: list[str]
     table: np.ndarray
     centre: np.ndarray
     spread: np.ndarray
@@ -43,7 +45,7 @@ class FeatureSpace:
             reputation,
             words,
             word_weights(recipe.weighting, words, tokens, weights),
-            NEWEST_LAYOUT,
+            layout=2,
             hashes=recipe.features == "hybrid",
         )
         scaler = StandardScaler()
@@ -52,7 +54,7 @@ class FeatureSpace:
             scaler.partial_fit(means, sample_weight=weights[rows])
         if recipe.cleaning == "markers":  # they are rare, so standardised they would dominate
             scaler.scale_[-len(MARKERS) :] *= 2
-        return cls(encoder, vectors.matrix, scaler.mean_, scaler.scale_)
+        return cls(encoder, vectors.words, vectors.matrix, scaler.mean_, scaler.scale_)
 
     def means(self, batch: Tokens) -> np.ndarray:
         """Each message's standardised mean vector."""
@@ -80,11 +82,12 @@ def mean_vectors(
 
 def ngram_matrix(batch: Tokens, reputation: Reputation) -> sparse.csr_matrix:
     """A row for each message, with the values that `Slots.message_sums` gives its features."""
-    hashed = LAYOUTS[NEWEST_LAYOUT].hash_features(batch, reputation.judge(batch).flags)
+    no_rows = np.full(len(batch.kinds), MISSING, np.int32)  # so that every n-gram is spelled out
+    hashed = layout_2.hash_features(batch, reputation.judge(batch).flags, no_rows)
     bounds = hashed.offsets[hashed.messages]
     values = np.repeat(hashed.scales().astype(np.float32), np.diff(bounds))
-    values[hashed.slots >= FIRST_STRUCTURE] = 1
+    values[hashed.slots < FIRST_NGRAM] = 1
     slots = hashed.slots.astype(np.int32)
-    matrix = sparse.csr_matrix((values, slots, bounds), (len(batch), SLOTS))
+    matrix = sparse.csr_matrix((values, slots, bounds), (len(batch), layout_2.SLOTS))
     matrix.sum_duplicates()  # words share n-grams, and liblinear takes each entry for a feature
     return matrix

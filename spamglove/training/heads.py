@@ -8,14 +8,16 @@ from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.svm import SVC, LinearSVC
 
 from spamglove.model.heads import Head, LinearHead, RbfHead
-from spamglove.model.slots import FIRST_STRUCTURE
+from spamglove.model.layout_2 import FAMILIES, SLOTS, word_sums
+from spamglove.model.slots import FIRST_NGRAM, SlotWeights
 from spamglove.training.classes import contests
-from spamglove.training.evidence import Evidence, count_features
+from spamglove.training.evidence import Evidence, count_features, without_empty_columns
 from spamglove.training.examples import Examples
 from spamglove.training.features import FeatureSpace
 from spamglove.training.padding import with_padded_copies
 from spamglove.training.recipe import Recipe
 
+_C_WITH_CHAT, _C_AMONG_SENDERS = 1.0, 0.4
 _CHUNK = 10_000
 _MOST_PASSES, _ENOUGH_UPDATES = 3, 600_000
 _LEAST_STEP = 1 / 32  # of n-grams' weights; a finer one changes nothing, and compresses worse
@@ -35,14 +37,14 @@ def fit_head(space: FeatureSpace, examples: Examples, rows: np.ndarray, recipe: 
 
 def _fit_rbf(space: FeatureSpace, examples: Examples) -> Head:
     means, gamma = space.means(examples.tokens), 0.3 / space.table.shape[1]
-    columns, intercepts = [], []
+    fits, intercepts = [], []
     for contest in contests(examples.classes):
         rows, positive = contest.sides(examples.labels)
         fitted = SVC(C=20, gamma=gamma).fit(means[rows], positive[rows], examples.weights[rows])
-        columns.append(np.zeros(len(means)))
-        columns[-1][np.flatnonzero(rows)[fitted.support_]] = fitted.dual_coef_[0]
+        fits.append(np.zeros(len(means)))
+        fits[-1][np.flatnonzero(rows)[fitted.support_]] = fitted.dual_coef_[0]
         intercepts.append(fitted.intercept_[0])
-    weights = np.column_stack(columns)
+    weights = np.column_stack(fits)
     supports = weights.any(axis=1)
     # Distances stay the same if the centre is added to the supports, not taken from the messages.
     return RbfHead(
@@ -55,7 +57,7 @@ def _fit_rbf(space: FeatureSpace, examples: Examples) -> Head:
 
 
 def _fit_on_means(space: FeatureSpace, examples: Examples, recipe: Recipe) -> Head:
-    means, columns, intercepts = space.means(examples.tokens), [], []
+    means, fits, intercepts = space.means(examples.tokens), [], []
     for contest in contests(examples.classes):
         if recipe.classifier == "logistic":
             classifier = LogisticRegression(max_iter=1000)
@@ -63,30 +65,33 @@ def _fit_on_means(space: FeatureSpace, examples: Examples, recipe: Recipe) -> He
             classifier = LinearSVC(C=0.1, dual=False)
         rows, positive = contest.sides(examples.labels)
         classifier.fit(means[rows], positive[rows], examples.weights[rows])
-        columns.append(classifier.coef_[0])
+        fits.append(classifier.coef_[0])
         intercepts.append(classifier.intercept_[0])
-    return _linear_head(space, np.column_stack(columns), np.array(intercepts))
+    return _linear_head(
+        space, SLOTS + np.arange(means.shape[1]), np.column_stack(fits), np.array(intercepts)
+    )
 
 
 def _fit_hybrid(space: FeatureSpace, examples: Examples, recipe: Recipe) -> Head:
     padded = with_padded_copies(examples, recipe.seed)
-    matrix = space.hybrid_matrix(padded.tokens)
+    matrix, columns = without_empty_columns(space.hybrid_matrix(padded.tokens))
     counts = count_features(matrix, examples.class_weights)
     # Held-out accuracy stops improving long before liblinear's default tolerance.
     dual = {"dual": True, "tol": 0.1, "intercept_scaling": 0.3, "random_state": recipe.seed}
-    columns, intercepts = [], []
+    fits, intercepts = [], []
     for contest in contests(examples.classes):
+        strength = _C_WITH_CHAT if contest.has_chat else _C_AMONG_SENDERS
         if recipe.classifier == "logistic":
-            classifier = LogisticRegression(C=12, solver="liblinear", **dual)
+            classifier = LogisticRegression(C=25 * strength, solver="liblinear", **dual)
         else:
-            classifier = LinearSVC(C=0.5, **dual)
-        evidence = Evidence(counts, contest, recipe.family_weights)
+            classifier = LinearSVC(C=strength, **dual)
+        evidence = Evidence(counts, columns, contest, recipe.family_weights)
         rows, positive = contest.sides(padded.labels)
         own = matrix if rows.all() else matrix[rows]
         classifier.fit(evidence.scaled(own), positive[rows], padded.weights[rows])
-        columns.append(evidence.unscaled_weights(classifier.coef_[0]))
+        fits.append(evidence.unscaled_weights(classifier.coef_[0]))
         intercepts.append(classifier.intercept_[0])
-    return _linear_head(space, np.column_stack(columns), np.array(intercepts))
+    return _linear_head(space, columns, np.column_stack(fits), np.array(intercepts))
 
 
 def _fit_hybrid_in_chunks(
@@ -99,10 +104,11 @@ def _fit_hybrid_in_chunks(
     chunks = [rows[first::count] for first in range(count)]
     parts = (examples[chunk] for chunk in chunks)
     counts = sum(count_features(space.hybrid_matrix(p.tokens), p.class_weights) for p in parts)
+    columns = np.arange(SLOTS + len(space.spread))
     learners = [
         (
             contest,
-            Evidence(np.asarray(counts), contest, recipe.family_weights),
+            Evidence(np.asarray(counts), columns, contest, recipe.family_weights),
             _sgd(examples, recipe),
         )
         for contest in contests(examples.classes)
@@ -116,9 +122,9 @@ def _fit_hybrid_in_chunks(
             if own.any():
                 scaled = evidence.scaled(matrix[own])
                 classifier.partial_fit(scaled, positive[own], [False, True], padded.weights[own])
-    columns = [evidence.unscaled_weights(fitted.coef_[0]) for _, evidence, fitted in learners]
+    fits = [evidence.unscaled_weights(fitted.coef_[0]) for _, evidence, fitted in learners]
     intercepts = [fitted.intercept_[0] for _, _, fitted in learners]
-    return _linear_head(space, np.column_stack(columns), np.array(intercepts))
+    return _linear_head(space, columns, np.column_stack(fits), np.array(intercepts))
 
 
 def _sgd(examples: Examples, recipe: Recipe) -> SGDClassifier:
@@ -132,16 +138,33 @@ def _sgd(examples: Examples, recipe: Recipe) -> SGDClassifier:
     )
 
 
-def _linear_head(space: FeatureSpace, weights: np.ndarray, intercepts: np.ndarray) -> LinearHead:
-    """Fold in the standardising. `weights` has a row for any slots, and then for each dimension."""
-    slot_weights, mean_weights = np.split(weights, [len(weights) - len(space.spread)])
-    ngrams, structure = np.split(slot_weights, [FIRST_STRUCTURE])
-    steps = np.maximum(np.abs(ngrams).max(axis=0, initial=0) / 127, _LEAST_STEP)
-    mean_weights = mean_weights / space.spread[:, None]
+def _linear_head(
+    space: FeatureSpace, columns: np.ndarray, weights: np.ndarray, intercepts: np.ndarray
+) -> LinearHead:
+    """Fold in the standardising. `weights` has a row for each of these columns of the hybrid."""
+    is_mean, mean_weights = columns >= SLOTS, np.zeros((len(space.spread), len(intercepts)))
+    mean_weights[columns[is_mean] - SLOTS] = weights[is_mean]
+    mean_weights /= space.spread[:, None]
     return LinearHead(
         intercepts - space.centre @ mean_weights,
         space.table @ mean_weights.astype(np.float32),
-        np.ascontiguousarray(np.rint(ngrams / steps), np.int8),
-        steps,
-        np.ascontiguousarray(structure, np.float32),
+        *_slot_weights(space, columns[~is_mean], weights[~is_mean]),
     )
+
+
+def _slot_weights(space: FeatureSpace, slots: np.ndarray, weights: np.ndarray) -> SlotWeights:
+    width = weights.shape[1]
+    if not space.encoder.hashes:
+        return SlotWeights(
+            np.zeros((0, width), np.int8), np.ones(width), np.zeros((0, width), "f4")
+        )
+    below_pairs, is_ngram = slots < FAMILIES["pairs"], slots >= FIRST_NGRAM
+    table = np.zeros((FAMILIES["pairs"], width), np.float32)
+    table[slots[below_pairs]] = weights[below_pairs]
+    rows = np.append(slots[is_ngram], SLOTS + np.arange(len(space.words)))
+    values = np.vstack([weights[is_ngram], word_sums(space.words, table)])
+    # A very few long words would otherwise make every step coarse.
+    steps = np.maximum(np.quantile(np.abs(values), 0.9999, axis=0) / 100, _LEAST_STEP)
+    ngrams = np.zeros((SLOTS + len(space.words), width), np.int8)
+    ngrams[rows] = np.rint(values / steps).clip(-127, 127)
+    return SlotWeights(ngrams, steps, table[:FIRST_NGRAM].copy())

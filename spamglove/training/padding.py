@@ -14,8 +14,8 @@ def with_padded_copies(examples: Examples, seed: int) -> Examples:
     """The examples, and after them every spam and some chat again, each among other chat."""
     random, originals = np.random.default_rng(seed), np.arange(len(examples))
     is_chat = np.isin(examples.classes, ("ham", "personal"))[examples.labels]
-    is_chat &= _is_plain(examples.tokens)
-    chat = np.flatnonzero(is_chat & (np.diff(examples.tokens.char_offsets) <= _LONGEST_PADDING))
+    is_short = np.diff(examples.tokens.char_offsets) <= _LONGEST_PADDING
+    chat = np.flatnonzero(is_chat & is_short & _is_plain(examples.tokens))
     if not len(chat):
         return examples
     padded = np.flatnonzero(

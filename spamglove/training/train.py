@@ -20,7 +20,7 @@ from spamglove.training.words import fit_cleaner
 
 _LEAST_SGD_FOLDS, _MOST_HELD_OUT = 10, 20_000
 # Corpora are collected for their spam, so their own mix says nothing of anyone's traffic.
-_ASSUMED_MIX = {"fraud": 1.0, "marketing": 1.0, "notice": 1.0, "personal": 3.0}
+_ASSUMED_MIX = {"fraud": 1.0, "marketing": 1.0, "notice": 1.3, "personal": 5.0}
 
 
 def train(dataset: Dataset, recipe: Recipe, reputation: Reputation | None = None) -> Model:

@@ -15,7 +15,7 @@ from spamglove.model.storage import format_1, format_2
 
 _READERS = {1: format_1.read, 2: format_2.read}
 _LARGEST_MODEL = 8 * 10**9  # bytes, unpacked
-_FREE_BYTES, _MOST_EXPANSION = 20 * 10**6, 100  # a small model's weights are nearly all zero
+_FREE_BYTES, _MOST_EXPANSION = 30 * 10**6, 100  # a small model's weights are nearly all zero
 
 
 def shipped_model_path() -> Path:

@@ -13,7 +13,7 @@ from spamglove.model.model import Model
 from spamglove.model.policy import Blocking, Policy
 from spamglove.model.reputation import Reputation
 from spamglove.model.seen import Seen
-from spamglove.model.slots import FIRST_STRUCTURE
+from spamglove.model.slots import FIRST_NGRAM
 from spamglove.text.cleaner import Cleaner
 from spamglove.text.domains import format_1_domains
 
@@ -46,7 +46,9 @@ def read(head: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> Model:
         hashes=len(slot_weights) > 0,
     )
     intercepts, word_table = np.array([head["intercept"]]), arrays["word_table"]
-    ngrams, structure = np.split(slot_weights[:, None], [FIRST_STRUCTURE])
+    ngrams = np.roll(slot_weights, FIRST_NGRAM)[:, None]  # the file has structure last
+    structure = ngrams[:FIRST_NGRAM].copy()
+    ngrams[:FIRST_NGRAM] = 0
     classifier: Head = LinearHead(intercepts, word_table, ngrams, np.ones(1), structure)
     if len(arrays["support_weights"]):
         supports = arrays["support_vectors"], arrays["support_weights"][:, None]

@@ -16,7 +16,7 @@ from spamglove.model.seen import Seen
 from spamglove.text.cleaner import Cleaner
 from spamglove.text.domains import Domains
 
-_HEADS = {"linear": LinearHead, "rbf": RbfHead}
+_HEADS: dict[str, type[LinearHead] | type[RbfHead]] = {"linear": LinearHead, "rbf": RbfHead}
 
 
 def write(model: Model) -> tuple[dict[str, Any], dict[str, Any]]:

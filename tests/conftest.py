@@ -1,9 +1,12 @@
+import functools
+import http.server
 import io
 import os
 import random
 import shutil
 import subprocess
 import sys
+import threading
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
@@ -28,6 +31,7 @@ settings.load_profile("seeded")
 def pytest_addoption(parser):
     parser.addoption("--glove", help="the real glove.6B.50d.txt")
     parser.addoption("--uci", help="a folder with SMSSpamCollection and kaggle-spam.csv")
+    parser.addoption("--corpora", help="a folder with the shipped model's four real corpora")
 
 
 def _given_path(request, name):
@@ -44,6 +48,11 @@ def real_glove(request):
 @pytest.fixture
 def real_uci(request):
     return _given_path(request, "uci")
+
+
+@pytest.fixture
+def real_corpora(request):
+    return _given_path(request, "corpora")
 
 
 @pytest.fixture(autouse=True)
@@ -87,6 +96,16 @@ def topics_corpus():
         "".join(" ".join(chance.choices(topics[i % 2], k=8)) + "\n" for i in range(400))
     )
     return "topics.txt"
+
+
+@pytest.fixture
+def local_server(tmp_path):
+    """The address of a server of the test's own folder."""
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
 
 
 class Result(NamedTuple):

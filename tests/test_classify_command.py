@@ -95,7 +95,7 @@ def test_explanations_name_the_link_and_add_up(cli):
     total = explanation["baseline"] + sum(e["contribution"] for e in explanation["evidence"])
     assert 1 / (1 + math.exp(-total)) == pytest.approx(score, abs=1e-6)
     assert (
-        "bit.ly/3xQp (shortener) +"
+        "links through a shortener: bit.ly/3xQp; suspicious words: "
         in records(cli("classify", "--explain", "--text", SPAM).out)[0]["explanation"]
     )
 

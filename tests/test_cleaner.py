@@ -6,8 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spamglove import clean
-from spamglove.model import reputation
-from spamglove.text import hosts
 from spamglove.text.cleaner import Cleaner
 from spamglove.text.keys import KeyIndex, word_keys
 from spamglove.text.links import HOST, PATH
@@ -27,6 +25,7 @@ PIECES = [
     "07700",
     "3",
     "Rs",
+    *("[.]", " dot ", "top", "рф", "ı", "\u202e", "。"),
 ]
 texts = st.one_of(st.text(), st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
 
@@ -126,33 +125,6 @@ def test_decomposed_accents_equal_composed_ones():
     )
 
 
-@pytest.mark.parametrize(
-    ("text", "present", "absent"),
-    [
-        ("bit.ly/x", reputation.SHORTENER, reputation.UNUSUAL_SUFFIX),
-        ("pay.example.top", reputation.UNUSUAL_SUFFIX | hosts.SUBDOMAIN, 0),
-        ("shop.co.uk", 0, hosts.SUBDOMAIN | reputation.UNUSUAL_SUFFIX),
-        ("192.0.2.1/login", hosts.IP_ADDRESS, 0),
-        ("http://paypal.com@192.0.2.1/", hosts.IP_ADDRESS, reputation.WELL_KNOWN),
-        ("xn--pypal-4ve.com", hosts.PUNYCODE, 0),
-        ("pаypal.com", hosts.PUNYCODE | reputation.BORROWED_BRAND, reputation.WELL_KNOWN),
-        ("usps.com-pay.top/a", reputation.BORROWED_BRAND, reputation.WELL_KNOWN),
-        ("paypal.com.example.com", reputation.BORROWED_BRAND, reputation.WELL_KNOWN),
-        (
-            "https://tools.usps.com/go",
-            reputation.WELL_KNOWN | hosts.HTTPS,
-            reputation.BORROWED_BRAND,
-        ),
-        ("purchase.com", 0, reputation.BORROWED_BRAND | reputation.WELL_KNOWN),
-        ("anyone.web.app", reputation.SHARED_HOST, 0),
-        ("Joe's Pizza: joespizza.com", reputation.NAMED_IN_TEXT, 0),
-    ],
-)
-def test_link_structure(text, present, absent):
-    (flags,) = reputation.installed_reputation().link_flags(tokens_of(text))
-    assert flags & (present | absent) == present
-
-
 def test_spans_point_into_the_original_bytes():
     text = "É &pound;5 F R E E <i>x</i>".encode()
     assert [text[a:b].decode() for a, b in tokens_of(text.decode()).byte_spans] == [
@@ -176,7 +148,26 @@ def test_spans_are_ordered_and_inside_the_text(text):
 
 
 @pytest.mark.parametrize(
-    "unit", ["a.", "<a ", "&#", "1 ", "1,", "a@", "a ", "://", "a.co ", "-", "a1", "(", "a.a/"]
+    "unit",
+    [
+        "a.",
+        "<a ",
+        "&#",
+        "1 ",
+        "1,",
+        "a@",
+        "a ",
+        "://",
+        "a.co ",
+        "-",
+        "a1",
+        "(",
+        "a.a/",
+        "a.co/",
+        "a-b[.]co",
+        "ı",
+        "<i class=",
+    ],
 )
 def test_long_repetitive_input_is_cleaned_whole(unit):
     # Two million characters: a quadratic pattern would never finish.

@@ -55,7 +55,7 @@ def test_copies_share_the_weight_of_one_message():
 @pytest.mark.parametrize("weights", [[1], [1, -1], [1, np.nan], [1, "heavy"]])
 def test_bad_weights_are_refused(weights):
     with pytest.raises(InputError, match="sample_weight needs"):
-        Dataset.of(["a", "b"], np.array([True, False]), weights)
+        Dataset.of(["a", "b"], ["spam", "ham"], weights)
 
 
 def test_folds_keep_groups_whole_and_classes_even():

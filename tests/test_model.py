@@ -13,14 +13,16 @@ from sklearn.svm import SVC
 
 from spamglove import InputError, Scorer, SpamFilter, WordVectors, clean
 from spamglove.model.heads import LinearHead
-from spamglove.model.policy import Cutoffs, Policy
+from spamglove.model.policy import Blocking, Policy
 from spamglove.model.storage.archive import load_model, save_model
 from spamglove.text import domains
 from spamglove.text.cleaner import Cleaner
 from spamglove.text.texts import Texts
 from spamglove.training import heads
+from spamglove.training.classes import TWO_LABELS
 from spamglove.training.examples import Examples
 from spamglove.training.features import FeatureSpace
+from spamglove.training.knowledge import installed_reputation
 from spamglove.training.recipe import Recipe
 from spamglove.training.words import fit_cleaner
 
@@ -50,17 +52,23 @@ def texts(shipped):
 @pytest.fixture(scope="module")
 def space_and_examples(small):
     cleaner, tokens = fit_cleaner(Cleaner().lex_all(Texts.of(small["text"])), "markers")
-    examples = Examples(tokens, (small["label"] == "spam").to_numpy(), np.ones(len(small)))
-    return FeatureSpace.fit(cleaner, tokens, examples.weights, Recipe(weighting="tfidf")), examples
+    labels, weights = (small["label"] == "spam").to_numpy(int), np.ones(len(small))
+    recipe = Recipe(weighting="tfidf")
+    space = FeatureSpace.fit(cleaner, installed_reputation(), tokens, weights, recipe)
+    return space, Examples(tokens, labels, weights, TWO_LABELS)
 
 
-def test_a_linear_head_equals_the_product_with_the_matrix_it_was_fitted_on(space_and_examples):
-    space, examples = space_and_examples
-    matrix, intercepts = space.hybrid_matrix(examples.tokens), np.array([1.0, -2.0])
-    weights = np.random.default_rng(0).normal(size=(matrix.shape[1], 2))
-    head = heads._linear_head(space, weights, intercepts)
-    decisions = head.decisions(space.encoder.encode(examples.tokens))
-    np.testing.assert_allclose(decisions, matrix @ weights + intercepts, atol=1e-3)
+def test_a_linear_head_equals_the_product_with_the_matrix_it_was_fitted_on(
+    space_and_examples, texts
+):
+    space, _ = space_and_examples
+    tokens = space.encoder.cleaner(Texts.of(texts))
+    matrix, intercepts = space.hybrid_matrix(tokens), np.arange(5.0)
+    # Whole steps, which the head's rounding leaves as they are.
+    weights = np.random.default_rng(0).integers(-2, 3, (matrix.shape[1], 5)) * heads._LEAST_STEP
+    head = heads._linear_head(space, np.arange(len(weights)), weights, intercepts)
+    decisions = head.decisions(space.encoder.encode(tokens))
+    np.testing.assert_allclose(decisions, matrix @ weights + intercepts, atol=1e-4)
 
 
 def test_an_rbf_head_equals_scikit_learns_classifier(space_and_examples):
@@ -75,8 +83,10 @@ def test_an_rbf_head_equals_scikit_learns_classifier(space_and_examples):
 def test_a_model_can_have_any_number_of_classes():
     model = load_model(STORED / "model-1-plain.npz")
     table = np.zeros((len(model.encoder.words), 3), np.float32)
-    head = LinearHead(np.log([1.0, 2.0, 5.0]), table, np.zeros((0, 3), np.float32))
-    policy = Policy(("a", "b", "c"), ("a", "b"), np.eye(3), np.zeros(3), Cutoffs(0.3, 0.1, 0.2))
+    no_slots = np.zeros((0, 3), np.float32)
+    head = LinearHead(np.log([1.0, 2.0, 5.0]), table, no_slots, np.ones(3), no_slots)
+    blocking = Blocking(("a", "b"), 0.3, 0.1, 0.2)
+    policy = Policy(("a", "b", "c"), np.eye(3), np.zeros(3), {"spam": blocking})
     save_model(replace(model, head=head, policy=policy), "m.npz")
     verdicts = Scorer.load("m.npz").classify(["hello"])
     assert (verdicts.scores.item(), verdicts.spam.item()) == (pytest.approx(3 / 8), True)
@@ -153,8 +163,8 @@ def rewritten(**changes):
 @pytest.mark.parametrize(
     ("name", "change", "fault"),
     [
-        ("slot_weights", lambda a: a[:-1], "slot_weights has the shape"),
-        ("slot_weights", lambda a: a * np.nan, "slot_weights is not finite"),
+        ("slot_weights", lambda a: a[:-1], "ngram_weights has the shape"),
+        ("slot_weights", lambda a: a * np.nan, "ngram_weights is not finite"),
         ("word_table", lambda a: a[:-1], "word_table has the shape"),
         ("word_table", lambda a: a[:, :0], "word_table has the shape"),
         ("word_weights", lambda a: a[:3], "word_weights has the shape"),

@@ -63,6 +63,16 @@ def test_the_api(serve, cli, default_filter, uci):
     assert b"gift" not in b"".join(process.communicate())
 
 
+def test_every_route_names_the_category_and_can_block_fraud_alone(serve):
+    _, client = serve("--block", "fraud")
+    text = "50% off all pizzas this weekend! Order at dominos.com. Reply STOP to opt out"
+    verdicts = [client.post(path, json={"text": text}).json() for path in ("/classify", "/explain")]
+    verdicts += client.post("/classify/batch", json={"texts": [text]}).json()["results"]
+    verdicts += client.post("/classify/file", content=text).json()["results"]
+    assert [(v["label"], v["category"]) for v in verdicts] == [("ham", "marketing")] * 4
+    assert all(verdict["fraud_score"] == verdict["score"] < 0.5 for verdict in verdicts)
+
+
 def test_the_guards(serve):
     _, client = serve("--allowed-host", "filter.example", SPAMGLOVE_TOKEN="secret")
 
@@ -104,6 +114,8 @@ def test_the_page(serve, page, cli):
     page.fill("#token", "secret")
     page.click("#check button")
     expect(page.locator("#verdict .badge")).to_have_text("spam", timeout=60_000)
+    expect(page.locator("#verdict .category")).to_have_text("fraud")
+    expect(page.locator("#reason")).to_contain_text("links through a shortener")
     expect(page.locator("#evidence")).to_have_text(SPAM)
     expect(page.locator("#evidence mark.spam").last).to_have_text("bit.ly/3xQp")
 

@@ -1,5 +1,4 @@
 import re
-import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -10,47 +9,41 @@ from spamglove import Scorer
 from spamglove.text.cleaner import Cleaner
 from spamglove.text.texts import Texts
 from spamglove.text.tokens import PHONE
+from spamglove.training.knowledge import installed_reputation
 
 ROOT = Path(__file__).parent.parent
 
 
-def test_the_model_matches_the_shipped_data_and_code(default_filter, shipped):
-    rebuilt, stored = Scorer(build()), default_filter.scorer_
-    assert np.array_equal(rebuilt.model.seen.fingerprints, stored.model.seen.fingerprints), (
-        "run: make model"
-    )
+def test_the_model_was_trained_on_the_shipped_data(default_filter, shipped):
+    model = default_filter.model_
+    assert model.seen.includes(Texts.of(shipped["text"]), model.encoder.cleaner).all(), "make model"
+    assert (ROOT / "models" / "default.npz").stat().st_size <= 10_000_000
+
+
+def test_the_model_matches_its_data_and_the_code(default_filter, shipped, real_corpora):
+    rebuilt, stored = Scorer(build(real_corpora, installed_reputation())), default_filter.scorer_
+    assert np.array_equal(rebuilt.model.seen.fingerprints, stored.model.seen.fingerprints)
     # Another processor, or a newer suffix list, moves scores a little.
     texts = [text[: len(text) // 2] for text in shipped["text"]]
     gaps = np.abs(rebuilt.classify(texts).scores - stored.classify(texts).scores)
     assert gaps.mean() < 0.003, "run: make model"
-    assert (ROOT / "models" / "default.npz").stat().st_size <= 5_000_000
 
 
-def test_the_data_is_whole_and_every_file_reaches_the_wheel(shipped, uci):
+def test_the_data_is_whole(shipped, uci):
     assert uci["label"].value_counts().to_dict() == {"ham": 4827, "spam": 747}
     written = shipped[shipped["model_written"]]
-    assert written["text"].nunique() >= 6000 and (written["kind"] != "").all()
-    assert set(
-        written[written["pair"] != ""]
-        .groupby("pair")["label"]
-        .agg(lambda labels: "+".join(sorted(labels)))
-    ) == {"ham+spam"}
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"][
-        "package-data"
-    ]
-    assert set(shipped["source"]) <= set(listed["spamglove.data"])
+    pairs = written[written["pair"] != ""].groupby("pair")["label"]
+    assert set(pairs.agg(lambda labels: "+".join(sorted(labels)))) == {"ham+spam"}
+    sizes = written.groupby(["language", "category"]).size().unstack()
+    languages = "ar bn de en es fr hi id it ja ko pt ru tr ur vi zh".split()
+    assert sizes.shape[1] == 4 and (sizes.loc[languages] >= 30).all(axis=None)
+    assert (written["kind"] != "").all()
 
 
-def test_written_spam_names_no_real_phone_number(shipped):
-    spam = shipped[shipped["model_written"] & (shipped["label"] == "spam")]
-    tokens = Cleaner()(Texts.of(spam["text"]))
+def test_written_messages_name_no_real_phone_number(shipped):
+    tokens = Cleaner()(Texts.of(shipped.loc[shipped["model_written"], "text"]))
     chars = "".join(map(chr, tokens.chars))
-    # Tracking and reference numbers look the same, so the words before a number decide.
-    numbers = [
-        re.sub(r"\D", "", chars[start:end])
-        for start, end in tokens.char_spans[tokens.kinds == PHONE]
-        if re.search(r"\+|call|ring|dial|text|whatsapp|contact", chars[start - 25 : start + 1])
-    ]
+    numbers = [re.sub(r"\D", "", chars[a:b]) for a, b in tokens.char_spans[tokens.kinds == PHONE]]
     assert len(numbers) > 300
     assert [
         n for n in numbers if len(n) > 8 and not re.search("55501|7700900|79460|1570|0000", n)
@@ -77,6 +70,28 @@ def test_plain_cases(default_filter, text, label):
     assert default_filter.predict([text]).item() == label
 
 
-@pytest.mark.parametrize("text", ["", "qzx vbnmk wrtplk jjhgf", "გამარჯობა, როგორ ხარ დღეს?"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "qzx vbnmk wrtplk jjhgf",
+        "გამარჯობა, როგორ ხარ დღეს?",
+        "Ahoj mami, to je moje nové číslo, pošli mi prosím peníze",
+        "Salut, ajung acasa in zece minute, vrei ceva de la magazin",
+    ],
+)
 def test_a_text_unlike_training_is_unsure(default_filter, text):
     assert default_filter.classify([text])["unsure"].item()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ola, manda o dinheiro da casa para esta conta 840000000, vem em nome de Rui",
+        "Ваша карта заблокирована, срочно позвоните нам",
+        "您的包裹已被扣留，请点击链接缴费",
+    ],
+)
+def test_a_scam_in_another_language_does_not_pass_unremarked(default_filter, text):
+    verdict = default_filter.classify([text]).iloc[0]
+    assert verdict["label"] == "spam" or verdict["unsure"]

@@ -36,12 +36,13 @@ def test_corrections_open_whole():
     assert verdicts["label"].tolist() == ["spam", "spam"]
 
 
-def test_a_checkpoint_resumes(cli):
-    shutil.copy(STORED / "checkpoint-1", "resumed.txt.checkpoint")
+@pytest.mark.parametrize("name", ["", "-links"])
+def test_a_checkpoint_resumes(cli, name):
+    shutil.copy(STORED / f"checkpoint-1{name}", "resumed.txt.checkpoint")
     command = [
         "vectors",
         "train",
-        STORED / "corpus.txt",
+        STORED / f"corpus{name}.txt",
         "--dim",
         4,
         "--min-count",

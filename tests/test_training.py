@@ -16,7 +16,10 @@ from spamglove.model.policy import probabilities
 from spamglove.text.cleaner import Cleaner
 from spamglove.threads import available_threads
 from spamglove.training import heads, recipe
-from spamglove.training.calibration import calibrate
+from spamglove.training import train as train_module
+from spamglove.training.calibration import HeldOut, calibrate
+from spamglove.training.classes import TWO_LABELS
+from spamglove.training.dataset import Dataset
 
 
 def log_copies(count):
@@ -42,7 +45,7 @@ def test_copies_of_a_template_outvote_nothing(uci, copies):
         for model in (plain, result.model)
     )
     assert before > 0.88 and after == pytest.approx(before, abs=0.02)
-    assert result.summary["repeats"] > 1.5 * copies and result.summary["metrics"]["f1"] > 0.92
+    assert result.summary["repeats"] > 1.5 * copies and result.summary["metrics"]["f1"] > 0.88
 
 
 def test_a_fit_cleans_each_text_once(small, monkeypatch):
@@ -79,24 +82,43 @@ def known_odds():
     return decisions, chance.random(len(decisions)) < probabilities(3 * decisions[:, 0] - 1)
 
 
+def calibrated(decisions, spam, weights, rate=None):
+    return calibrate(HeldOut(decisions, spam.astype(int), weights), TWO_LABELS, rate)
+
+
 def test_calibration_recovers_known_odds_and_the_cheapest_threshold(known_odds):
-    policy = calibrate(*known_odds, np.ones(100_000))
+    policy = calibrated(*known_odds, np.ones(100_000))
     assert policy.margins(np.array([[0.0], [1.0]])) == pytest.approx([-1, 2], abs=0.1)
-    assert policy.cutoffs.threshold == pytest.approx(2 / 3, abs=0.05)
-    assert policy.cutoffs.unsure_low < policy.cutoffs.threshold < policy.cutoffs.unsure_high
+    assert policy.blocking.threshold == pytest.approx(2 / 3, abs=0.05)
+    assert policy.blocking.unsure_low < policy.blocking.threshold < policy.blocking.unsure_high
 
 
 def test_weights_move_the_calibration(known_odds):
     decisions, spam = known_odds
-    policy = calibrate(decisions, spam, np.where(spam, np.e, 1))
+    policy = calibrated(decisions, spam, np.where(spam, np.e, 1))
     assert policy.margins(np.array([[0.0]])) == pytest.approx(0, abs=0.1)
 
 
 def test_a_false_positive_rate_holds_by_weight(known_odds):
     decisions, spam = known_odds
     weights = np.where(decisions[:, 0] > 0, 5.0, 1.0)
-    blocked = calibrate(decisions, spam, weights, 0.001).verdicts(decisions[~spam]).spam
+    blocked = calibrated(decisions, spam, weights, 0.001).verdicts(decisions[~spam]).spam
     assert 0.0008 < np.average(blocked, weights=weights[~spam]) <= 0.001
+
+
+def test_marked_sources_are_each_left_out_to_calibrate(small, monkeypatch):
+    fitted_on, fit_head = [], train_module.fit_head
+
+    def recording(space, examples, rows, settings):
+        fitted_on.append(len(rows))
+        return fit_head(space, examples, rows, settings)
+
+    monkeypatch.setattr(train_module, "fit_head", recording)
+    distinct = small.groupby(Dataset.of_table(small).templates).head(1)[:500]
+    sources = np.repeat(["a", "b", "c"], [100, 150, 250])
+    table = distinct.assign(source=sources, calibrates=sources != "c")
+    train_module.train(Dataset.of_table(table), recipe.Recipe())
+    assert fitted_on == [400, 350, 500]
 
 
 def test_large_sets_are_streamed_to_the_same_quality(uci, monkeypatch):

@@ -1,8 +1,5 @@
-import functools
 import gzip
 import hashlib
-import http.server
-import threading
 import zipfile
 from pathlib import Path
 
@@ -160,17 +157,10 @@ def test_scores_agree_with_gensim():
 
 
 @pytest.fixture
-def mirror(tmp_path):
+def mirror(local_server):
     with zipfile.ZipFile("glove.6B.zip", "w") as archive:
         archive.writestr("glove.6B.100d.txt", ROYALS)
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
-    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield (
-            f"http://127.0.0.1:{server.server_port}",
-            hashlib.sha256(Path("glove.6B.zip").read_bytes()).hexdigest(),
-        )
-        server.shutdown()
+    return local_server, hashlib.sha256(Path("glove.6B.zip").read_bytes()).hexdigest()
 
 
 def test_a_name_downloads_once_from_the_first_mirror_that_works(mirror, monkeypatch):

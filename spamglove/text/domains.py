@@ -116,7 +116,7 @@ def _spellings(rules: list[str]) -> list[str]:
     """Suffixes beyond ASCII in punycode, and as they are folded alone and among Latin words."""
     in_latin_text = [f"{'latin' * 10} {rule}" for rule in rules]
     folded = fold(Texts.of(rules + in_latin_text)).chars.tobytes().decode("utf-32-le")
-    words = [text.split()[-1] for text in folded.strip("\0").split("\0")]
+    words = [text.split()[-1] for text in folded.split("\0") if text]
     return words + [rule.encode("idna").decode() for rule in rules]
 
 

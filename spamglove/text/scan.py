@@ -171,7 +171,10 @@ def _scan(folded: Folded, link_rows: np.ndarray, currencies: np.ndarray, found: 
                 flag |= _case_flag(traits, start, end)
             at = np.uint64(n)
             kinds[at], flags[at] = kind, flag
-            byte_spans[at, 0], byte_spans[at, 1] = origins[np.uint64(start)], origins[np.uint64(end)]
+            byte_spans[at, 0], byte_spans[at, 1] = (
+                origins[np.uint64(start)],
+                origins[np.uint64(end)],
+            )
             char_spans[at, 0], char_spans[at, 1] = start, place_end
             n += 1
             start = end + (traits[np.uint64(end)] == SPACE)

@@ -96,7 +96,8 @@ def _attribute_end(chars: np.ndarray, traits: np.ndarray, start: int, names: np.
         return start
     value = i + 1 + (chars[i + 1] in (_QUOTE, _APOSTROPHE))
     value_end, _ = _name_end(chars, traits, value, names)
-    closed = chars[value_end] in (_QUOTE, _APOSTROPHE, _CLOSE)
+    inside_word = chars[value_end] == _APOSTROPHE and traits[value_end + 1] & CLASS == LETTER
+    closed = chars[value_end] in (_QUOTE, _APOSTROPHE, _CLOSE) and not inside_word
     one_word = closed or (value == i + 1 and traits[value_end] == SPACE)
     return value_end if holds == _HOLDS_STYLE and one_word else value
 

@@ -17,7 +17,6 @@ from spamglove.training.features import FeatureSpace
 from spamglove.training.padding import with_padded_copies
 from spamglove.training.recipe import Recipe
 
-_C_WITH_CHAT, _C_AMONG_SENDERS = 1.0, 0.4
 _CHUNK = 10_000
 _MOST_PASSES, _ENOUGH_UPDATES = 3, 600_000
 _LEAST_STEP = 1 / 32  # of n-grams' weights; a finer one changes nothing, and compresses worse
@@ -80,11 +79,10 @@ def _fit_hybrid(space: FeatureSpace, examples: Examples, recipe: Recipe) -> Head
     dual = {"dual": True, "tol": 0.1, "intercept_scaling": 0.3, "random_state": recipe.seed}
     fits, intercepts = [], []
     for contest in contests(examples.classes):
-        strength = _C_WITH_CHAT if contest.has_chat else _C_AMONG_SENDERS
         if recipe.classifier == "logistic":
-            classifier = LogisticRegression(C=25 * strength, solver="liblinear", **dual)
+            classifier = LogisticRegression(C=12, solver="liblinear", **dual)
         else:
-            classifier = LinearSVC(C=strength, **dual)
+            classifier = LinearSVC(C=0.5, **dual)
         evidence = Evidence(counts, columns, contest, recipe.family_weights)
         rows, positive = contest.sides(padded.labels)
         own = matrix if rows.all() else matrix[rows]

@@ -20,7 +20,7 @@ from spamglove.training.words import fit_cleaner
 
 _LEAST_SGD_FOLDS, _MOST_HELD_OUT = 10, 20_000
 # Corpora are collected for their spam, so their own mix says nothing of anyone's traffic.
-_ASSUMED_MIX = {"fraud": 1.0, "marketing": 1.0, "notice": 1.3, "personal": 5.0}
+_ASSUMED_MIX = {"fraud": 0.07, "marketing": 0.15, "notice": 0.13, "personal": 0.65}
 
 
 def train(dataset: Dataset, recipe: Recipe, reputation: Reputation | None = None) -> Model:
@@ -41,7 +41,7 @@ def train(dataset: Dataset, recipe: Recipe, reputation: Reputation | None = None
 
     held_out, head = _held_out(space, examples, splits, recipe)
     if dataset.calibrates.any():
-        held_out = held_out.with_mix(np.array([_ASSUMED_MIX.get(name, 2) for name in classes]))
+        held_out = held_out.with_mix(np.array([_ASSUMED_MIX.get(name, 0.5) for name in classes]))
     policy = calibrate(held_out, classes, recipe.max_false_positive_rate)
     # With many messages, a second fit that adds one held-out slice gains nothing.
     if recipe.solver == "exact" or len(splits) > 1:

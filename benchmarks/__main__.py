@@ -13,9 +13,8 @@ from benchmarks.harness import UCI, Inputs, Skipped
 # Each section is the function of that name in its module.
 SECTIONS = {
     "uci": "accuracy",
-    "modern": "accuracy",
+    "real": "accuracy",
     "families": "accuracy",
-    "languages": "accuracy",
     "disguises": "disguises",
     "comparison": "comparison",
     "corrections": "corrections",
@@ -34,7 +33,8 @@ _PATH = click.Path(exists=True, resolve_path=True, path_type=Path)
 @click.command(epilog="Example: python -m benchmarks uci classify")
 @click.argument("sections", nargs=-1, type=click.Choice(list(SECTIONS)), metavar="[SECTION]...")
 @click.option("--uci", type=_PATH, default=UCI, help="The UCI collection; by default, our copy.")
-@click.option("--modern", type=_PATH, help="A folder with smishx.csv and india.csv.")
+@click.option("--corpora", type=_PATH, help="The folder of the four real training corpora.")
+@click.option("--check", type=_PATH, help="Real messages with categories, in study/ and test/.")
 @click.option("--glove", type=_PATH, help="glove.6B.50d.txt.")
 @click.option("--corpus", type=_PATH, help="A large text, one article a line.")
 @click.option("--stanford", type=_PATH, help="The folder of Stanford's built GloVe programs.")

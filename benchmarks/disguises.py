@@ -11,6 +11,7 @@ import pandas as pd
 from benchmarks.harness import Inputs, table
 from spamglove import Scorer, shipped_messages
 from spamglove.evaluation.out_of_fold import out_of_fold, verdict_table
+from spamglove.messages.shipped import UCI
 from spamglove.training.dataset import Dataset
 from spamglove.training.recipe import Recipe
 from spamglove.training.splits import grouped_folds
@@ -23,11 +24,14 @@ _PLAIN_WORD = re.compile(r"(?<!\S)[A-Za-z]{4,}(?=[.,:!?]*(?:\s|$))")
 
 
 def disguises(inputs: Inputs) -> None:
-    """Held-out spam caught after half of its longer words, or the whole of it, is disguised."""
-    messages = shipped_messages()
+    """The shipped recipe, cross-validated, with half of the longer words or all text disguised."""
+    messages = shipped_messages(inputs.need("corpora"))
     dataset, written = Dataset.of_table(messages), messages["model_written"].to_numpy()
-    chat = [t for t in dataset.texts[~dataset.spam & ~written] if not re.search(r"\d|www", t)]
+    uci_ham = (dataset.sources == UCI) & ~dataset.spam
+    chat = [t for t in dataset.texts[uci_ham] if not re.search(r"\d|www", t)]
     results = out_of_fold(partial(_try_disguises, chat), dataset, grouped_folds(dataset, 5, seed=0))
+    blocked = results["None"]["predicted"][uci_ham]
+    print(f"UCI ham blocked: {blocked.sum()} of {len(blocked):,} ({blocked.mean():.2%}).\n")
     parts = dataset.spam & ~written, dataset.spam & written
     table(
         ["Disguise", "Real spam caught", "Model-written spam caught"],

@@ -23,7 +23,8 @@ class Inputs:
 
     scratch: Path
     uci: Path
-    modern: Path | None
+    corpora: Path | None
+    check: Path | None
     glove: Path | None
     corpus: Path | None
     stanford: Path | None

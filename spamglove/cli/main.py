@@ -1,5 +1,6 @@
 """The entry point: find the verb, and turn errors into one line and an exit status."""
 
+import gc
 import io
 import logging
 import os
@@ -15,6 +16,7 @@ import click
 from spamglove.cli.console import say
 from spamglove.errors import InputError, MissingExtraError
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _MODULES = {
     "classify": "classify",
     "train": "train",
@@ -95,4 +97,8 @@ def run() -> NoReturn:
     logger = logging.getLogger("spamglove")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)
-    sys.exit(main(sys.argv[1:]))
+    # Numba's start makes many objects and little garbage; searching them takes a fifth of a run.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    status = main(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

@@ -48,6 +48,12 @@ def test_copies_of_a_template_outvote_nothing(uci, copies):
     assert result.summary["repeats"] > 1.5 * copies and result.summary["metrics"]["f1"] > 0.88
 
 
+def test_fifty_messages_make_a_useful_filter(uci):
+    samples = (uci.groupby("label").sample(frac=50 / len(uci), random_state=s) for s in range(8))
+    filters = (SpamFilter().fit(sample["text"], sample["label"]) for sample in samples)
+    assert np.mean([evaluate(f, uci[:1500]).summary["metrics"]["f1"] for f in filters]) > 0.76
+
+
 def test_a_fit_cleans_each_text_once(small, monkeypatch):
     lexed, lex = [], Cleaner.lex
     monkeypatch.setattr(Cleaner, "lex", lambda self, texts: lexed.extend(texts) or lex(self, texts))

@@ -11,13 +11,19 @@ from spamglove.model.heads import Head, LinearHead, RbfHead
 from spamglove.model.layout_2 import FAMILIES, SLOTS, word_sums
 from spamglove.model.slots import FIRST_NGRAM, SlotWeights
 from spamglove.training.classes import contests
-from spamglove.training.evidence import Evidence, count_features, without_empty_columns
+from spamglove.training.evidence import (
+    FAMILY_WEIGHTS,
+    Evidence,
+    count_features,
+    without_empty_columns,
+)
 from spamglove.training.examples import Examples
 from spamglove.training.features import FeatureSpace
 from spamglove.training.padding import with_padded_copies
 from spamglove.training.recipe import Recipe
 
 _CHUNK = 10_000
+_FEW_MESSAGES, _MOST_SCARCITY = 400, 8
 _MOST_PASSES, _ENOUGH_UPDATES = 3, 600_000
 _LEAST_STEP = 1 / 32  # of n-grams' weights; a finer one changes nothing, and compresses worse
 
@@ -31,7 +37,8 @@ def fit_head(space: FeatureSpace, examples: Examples, rows: np.ndarray, recipe: 
             return _fit_on_means(space, examples[rows], recipe)
         if recipe.solver == "sgd":
             return _fit_hybrid_in_chunks(space, examples, rows, recipe)
-        return _fit_hybrid(space, examples[rows], recipe)
+        scarcity = float(np.clip(_FEW_MESSAGES / len(examples.labels), 1, _MOST_SCARCITY))
+        return _fit_hybrid(space, examples[rows], recipe, scarcity)
 
 
 def _fit_rbf(space: FeatureSpace, examples: Examples) -> Head:
@@ -71,7 +78,10 @@ def _fit_on_means(space: FeatureSpace, examples: Examples, recipe: Recipe) -> He
     )
 
 
-def _fit_hybrid(space: FeatureSpace, examples: Examples, recipe: Recipe) -> Head:
+def _fit_hybrid(space: FeatureSpace, examples: Examples, recipe: Recipe, scarcity: float) -> Head:
+    """Where messages are scarce, each counts for more, and so do the features that many share."""
+    shared = {name: FAMILY_WEIGHTS[name] * scarcity**0.5 for name in ("structure", "shapes")}
+    family_weights = shared | dict(recipe.family_weights)
     padded = with_padded_copies(examples, recipe.seed)
     matrix, columns = without_empty_columns(space.hybrid_matrix(padded.tokens))
     counts = count_features(matrix, examples.class_weights)
@@ -83,10 +93,10 @@ def _fit_hybrid(space: FeatureSpace, examples: Examples, recipe: Recipe) -> Head
             classifier = LogisticRegression(C=12, solver="liblinear", **dual)
         else:
             classifier = LinearSVC(C=0.5, **dual)
-        evidence = Evidence(counts, columns, contest, recipe.family_weights)
+        evidence = Evidence(counts, columns, contest, family_weights)
         rows, positive = contest.sides(padded.labels)
         own = matrix if rows.all() else matrix[rows]
-        classifier.fit(evidence.scaled(own), positive[rows], padded.weights[rows])
+        classifier.fit(evidence.scaled(own), positive[rows], scarcity * padded.weights[rows])
         fits.append(evidence.unscaled_weights(classifier.coef_[0]))
         intercepts.append(classifier.intercept_[0])
     return _linear_head(space, columns, np.column_stack(fits), np.array(intercepts))

@@ -12,10 +12,11 @@ from spamglove import Corrections, Scorer, SpamFilter, load_vectors
 
 STORED = Path(__file__).parent / "stored"
 RECORDED = json.loads(gzip.decompress((STORED / "model-1-verdicts.json.gz").read_bytes()))
+RECORDED |= json.loads(gzip.decompress((STORED / "model-2-verdicts.json.gz").read_bytes()))
 
 
 @pytest.mark.parametrize("name", [name for name in RECORDED if name != "texts"])
-def test_format_1_models_give_the_margins_and_verdicts_they_gave(name):
+def test_stored_models_give_the_margins_and_verdicts_they_gave(name):
     scorer, expected = Scorer.load(STORED / name), RECORDED[name]
     np.testing.assert_allclose(scorer.margins(RECORDED["texts"]), expected["margins"], atol=1e-5)
     verdicts = scorer.classify(RECORDED["texts"])

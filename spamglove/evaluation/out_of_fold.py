@@ -85,4 +85,4 @@ def _try_recipes(
 def _counted(dataset: Dataset) -> np.ndarray:
     """A template counts for about 1% of a report at most, however many copies it has."""
     limit = max(_LEAST_COUNTED, len(np.unique(dataset.templates)) // _TEMPLATES_A_COUNTED_COPY)
-    return at_most(limit, 2 * dataset.templates + dataset.spam)
+    return at_most(limit, dataset.copies)

@@ -117,10 +117,8 @@ def train_vector_sets(plan: Plan, training: Dataset) -> Iterator[tuple[str, Word
 
 
 def _families(plan: Plan, training: Dataset, texts: np.ndarray) -> Iterator[_Family]:
-    classifiers, seed = (
-        [c for c in CLASSIFIERS if plan.with_rbf or c != "rbf-svm"],
-        plan.hybrid.seed,
-    )
+    classifiers = [c for c in CLASSIFIERS if plan.with_rbf or c != "rbf-svm"]
+    seed = plan.hybrid.seed
     for number, (name, vectors, seconds) in enumerate(train_vector_sets(plan, training)):
         rows = [(features, c) for features in ("glove", "glove-tfidf") for c in classifiers]
         if plan.brief:

@@ -74,7 +74,8 @@ class Dataset:
         check_texts(messages)
         weights = messages["sample_weight"].fillna(1) if "sample_weight" in messages else None
         dataset = cls.of(messages["text"], messages["label"], weights)
-        dataset.categories = categories_of(messages["label"], messages.get("category"))
+        if "category" in messages:
+            dataset.categories = categories_of(messages["label"], messages["category"])
         if "source" in messages:
             dataset.sources = messages["source"].fillna("").to_numpy(object)
         if "pair" in messages:
@@ -90,6 +91,11 @@ class Dataset:
     def __getitem__(self, rows: np.ndarray) -> "Dataset":
         return Dataset(**{name: a[rows] for name, a in vars(self).items() if name != "_lexed"})
 
+    @property
+    def copies(self) -> np.ndarray:
+        """A number that messages share if they have one template and are on one side."""
+        return np.asarray(2 * self.templates + self.spam)
+
     def take_tokens(self) -> Tokens:
         """The texts, lexed. A fit changes its tokens, so the ones at hand are given out once."""
         lexed, self._lexed = self._lexed, None
@@ -101,7 +107,7 @@ class Dataset:
         A log holds thousands of copies of a few templates, which would outvote everything else.
         """
         rows = np.flatnonzero(self.weights > 0)
-        copies = 2 * self.templates[rows] + self.spam[rows]
+        copies = self.copies[rows]
         kept = at_most(_MOST_COPIES, copies)
         mean_weights = np.bincount(copies, self.weights[rows])[copies] / np.bincount(copies)[copies]
         rows, copies = rows[kept], copies[kept]

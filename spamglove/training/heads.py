@@ -37,7 +37,7 @@ def fit_head(space: FeatureSpace, examples: Examples, rows: np.ndarray, recipe: 
             return _fit_on_means(space, examples[rows], recipe)
         if recipe.solver == "sgd":
             return _fit_hybrid_in_chunks(space, examples, rows, recipe)
-        scarcity = float(np.clip(_FEW_MESSAGES / len(examples.labels), 1, _MOST_SCARCITY))
+        scarcity = float(np.clip(_FEW_MESSAGES / len(examples), 1, _MOST_SCARCITY))
         return _fit_hybrid(space, examples[rows], recipe, scarcity)
 
 

@@ -9,6 +9,10 @@ class InputError(ValueError):
     """Bad input. The message is one line that names the place and the remedy."""
 
 
+class InputTypeError(InputError, TypeError):
+    """Input of the wrong type."""
+
+
 class MissingExtraError(ImportError):
     """An optional dependency is not installed."""
 

@@ -8,7 +8,7 @@ import secrets
 import stat
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -18,6 +18,7 @@ import platformdirs
 from spamglove.errors import InputError
 
 StrPath = str | os.PathLike[str]
+STANDARD_INPUT = "-"
 
 DECOMPRESSORS: dict[str, Callable[..., Any]] = {
     ".gz": gzip.open,
@@ -29,6 +30,11 @@ DECOMPRESSORS: dict[str, Callable[..., Any]] = {
 def data_folder() -> Path:
     """The folder for downloads and corrections."""
     return Path(os.environ.get("SPAMGLOVE_HOME") or platformdirs.user_data_dir("spamglove"))
+
+
+def corrections_path() -> Path:
+    """The file of the user's corrections and sender rules."""
+    return data_folder() / "corrections.sqlite"
 
 
 def cache_folder() -> Path:
@@ -64,22 +70,9 @@ def open_binary(path: Path) -> Iterator[IO[bytes]]:
         yield stream
 
 
-def check_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
-    """Refuse an output that cannot be written or is an input, before any long work starts."""
-    target = Path(path)
-    if target.is_dir() or not target.resolve().parent.is_dir():
-        raise InputError(f"cannot write {path}: name a file in a folder that exists")
-    if not os.access(target if target.exists() else target.resolve().parent, os.W_OK):
-        raise InputError(f"cannot write {path}: permission denied; choose another place")
-    if target.is_file() and any(
-        Path(other).exists() and target.samefile(other) for other in inputs
-    ):
-        raise InputError(f"{path} is also an input; choose another name for the output")
-
-
 @contextmanager
 def atomic_write(path: StrPath, mode: int = 0o666) -> Iterator[IO[bytes]]:
-    """Write a file that appears whole or not at all. A replaced file keeps its permissions."""
+    """Write a file that appears whole or not at all. A replaced file gains no readers."""
     if Path(path).exists() and not Path(path).is_file():  # /dev/null or a pipe: nothing to replace
         with open(path, "wb") as stream:
             yield stream

@@ -1,6 +1,5 @@
 """Run compiled work on ordinary threads."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,18 +12,18 @@ _MOST_BUSY_THREADS = 6  # one reader keeps no more busy, and each holds a batch 
 
 
 def available_threads() -> int:
-    """The number of cores that this process may use."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """The number of cores that this process may use, within any container's quota."""
+    from joblib import cpu_count
+
+    return int(cpu_count())
 
 
 def ordered_map(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
 ) -> Iterator[Result]:
     """Like `map`, on threads. Unlike `Executor.map`, it reads only a few items ahead."""
-    threads = threads or available_threads()
-    if threads == 1 or (isinstance(items, list) and len(items) == 1):
+    threads = 1 if isinstance(items, list) and len(items) == 1 else threads or available_threads()
+    if threads == 1:
         yield from map(function, items)
         return
     pending: deque[Future[Result]] = deque()

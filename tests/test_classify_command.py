@@ -53,6 +53,8 @@ def test_the_three_filters_partition_the_messages(cli):
         for only in ("ham", "spam", "unsure")
     ]
     assert rows == [["1"], ["2"], ["3"]]
+    both = cli("classify", "a.txt", "--only", "spam", "--only", "unsure")
+    assert [r["row"] for r in records(both.out)] == ["2", "3"]
 
 
 @given(st.lists(st.text(), min_size=1, max_size=4))

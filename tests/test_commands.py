@@ -99,7 +99,8 @@ def test_metrics_of_a_known_table_and_no_pooling_with_model_written_messages():
 def test_bad_input_gets_one_line_and_no_output(cli, small_csv, arguments, content, message):
     Path("a.csv").write_text(content)
     result = cli(*arguments.split())
-    errors = [line for line in result.err.splitlines() if not line.startswith("Model:")]
+    lines = result.err.splitlines()
+    errors = [line for line in lines if not line.startswith(("Model:", "Text column:"))]
     assert (result.status, result.out, len(errors)) == (1, "", 1) and message in errors[0]
     assert not Path("out").exists()
 

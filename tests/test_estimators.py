@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
@@ -10,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
 from spamglove import (
+    Corrections,
     GloVe,
     HashedNgrams,
     InputError,
@@ -17,6 +19,7 @@ from spamglove import (
     Sequences,
     SpamFilter,
     WordVectors,
+    cross_validate,
 )
 
 VECTORS = WordVectors(["win", "cash", "do", "n't", ","], [[1, 0], [0, 1], [2, 2], [4, 0], [9, 9]])
@@ -147,3 +150,56 @@ def test_a_message_that_is_too_long_is_ham_to_every_method(default_filter):
     assert (
         default_filter.scorer_.margins(texts).item() == default_filter.explain(texts)[0].margin == 0
     )
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [[None], [float("nan")], [b"hi"], pd.DataFrame({"text": ["hi"]}), {"a": "hi"}, "hi", None],
+)
+def test_what_is_no_list_of_texts_is_an_input_error(default_filter, texts):
+    corrections = Corrections(default_filter)
+    calls = [default_filter.classify, default_filter.predict, default_filter.explain]
+    for call in (*calls, corrections.classify, corrections.forget):
+        with pytest.raises(InputError):
+            call(texts)
+
+
+def test_half_an_emoji_is_a_text(default_filter):
+    for classify in (default_filter.classify, Corrections(default_filter).classify):
+        assert classify(["see you \ud83d"]).loc[0, ["text", "label"]].tolist() == [
+            "see you ?",
+            "ham",
+        ]
+
+
+def test_wrong_arguments_are_input_errors(default_filter, small):
+    for call in (
+        lambda: Corrections(default_filter).classify(["a", "b", "c"], senders="abc"),
+        lambda: SpamFilter(3).fit(small["text"], small["label"]),
+        lambda: cross_validate(SpamFilter(), pd.DataFrame(small.to_numpy())),
+        lambda: cross_validate(SpamFilter(), small.assign(text=None)),
+        lambda: cross_validate("a filter", small),
+    ):
+        with pytest.raises(InputError):
+            call()
+
+
+def test_glove_can_give_a_table():
+    table = GloVe(dim=2).set_output(transform="pandas").fit_transform(["call me", "win cash"])
+    assert (list(table), len(table)) == (["glove0", "glove1"], 2)
+
+
+def test_numpy_parameters_are_saved_and_any_spelling_is_scored(small):
+    settings = {
+        "seed": np.int64(3),
+        "max_false_positive_rate": np.float32(0.25),
+        "adapt": np.False_,
+    }
+    SpamFilter(**settings).fit(small["text"], small["label"]).save("m.npz")
+    model = SpamFilter.load("m.npz")
+    assert (model.seed, model.max_false_positive_rate) == (3, 0.25)
+    spellings = [
+        {"ham": "legit"}.get(y, y) if i % 2 else y
+        for i, y in enumerate(model.predict(small["text"]))
+    ]
+    assert model.score(small["text"], spellings) == 1

@@ -1,19 +1,15 @@
-import csv
 import gzip
-import io
 import json
-import zipfile
+import re
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from spamglove import InputError, read_messages
-from spamglove.messages.formats import BY_SUFFIX
+from tests.files import rows_of, texts_of, write
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*(skipped|joined).*:UserWarning")
+pytestmark = pytest.mark.filterwarnings("ignore:.*(skipped|joined|is read as).*:UserWarning")
 
 ROWS = [
     ("ham", 'Café at 5, "ok"?'),
@@ -25,31 +21,13 @@ ROWS = [
 TABLE = pd.DataFrame(ROWS, columns=["label", "text"])
 
 
-def write(name, content):
-    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return name
-
-
-def rows_of(name, content=None, **options):
-    table = read_messages(name if content is None else write(name, content), **options)
-    return list(zip(table["label"], table["text"], strict=True))
-
-
-def texts_of(name, content, **options):
-    return list(read_messages(write(name, content), labelled=False, **options)["text"])
-
-
 @pytest.mark.parametrize("separator", ",;\t|")
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
-def test_separators_encodings_and_line_endings(separator, encoding, ending):
-    assert (
-        rows_of(
-            "a.csv",
-            TABLE.to_csv(sep=separator, index=False, lineterminator=ending).encode(encoding),
-        )
-        == ROWS
-    )
+def test_separators_encodings_and_line_endings(separator, encoding, ending, uci):
+    table = pd.concat([TABLE, uci[:12]])
+    content = table.to_csv(sep=separator, index=False, lineterminator=ending).encode(encoding)
+    assert rows_of("a.csv", content) == list(table.itertuples(index=False))
 
 
 @pytest.mark.parametrize(
@@ -116,11 +94,98 @@ def test_stray_quotes_in_a_tsv_swallow_nothing():
     ]
 
 
+@pytest.mark.parametrize("filler", [0, 60_000])
+def test_stray_quotes_keep_each_message_with_its_sender(filler):
+    rows = [["Al", "fine"]] * filler + [["Mum", '"so then'], ["PROMO", "Win"], ["+1555", 'a 9"']]
+    table = read_messages(
+        write("a.tsv", "\n".join(map("\t".join, [["from", "text"], *rows]))), labelled=False
+    )
+    assert table[["sender", "text"]].to_numpy().tolist() == rows
+
+
+@pytest.mark.parametrize("cells", [("+15555550101", "+15555550102"), ("7", "8")])
+def test_stray_quotes_in_a_csv_are_an_error(cells):
+    with pytest.raises(InputError, match=r"line 2: .*stray quote"):
+        texts_of("a.csv", 'from,text\n{},"so then\n{},a 9"\n'.format(*cells))
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "texts"),
+    [
+        ("hi\nwin\nText\nbye\n", {}, ["hi", "win", "Text", "bye"]),
+        ("hi\n\nSMS\n\nbye\n", {}, ["hi", "SMS", "bye"]),
+        ("Text?\nbye\n", {}, ["Text?", "bye"]),
+        ("Hi, you\ntext, call\nok\nbye\nno\n", {}, ["Hi, you", "text, call", "ok", "bye", "no"]),
+        ("text\nspam\nhi\n", {}, ["spam", "hi"]),
+        ("March export\n\ntext\nhi\nbye\n", {}, ["hi", "bye"]),
+        ("March export\ntext\nhi\n", {"text_column": "text"}, ["hi"]),
+        ("1,Al,hi\n2,Bo,SMS\n3,Al,bye\n", {"text_column": "3"}, ["hi", "SMS", "bye"]),
+        ("Mum,see you\n+15555550101,hi\n", {"text_column": "2"}, ["see you", "hi"]),
+        ("Nr;Afzender;Bericht\n1;Al;hoi\n2;Bo;dag\n", {"text_column": "3"}, ["hoi", "dag"]),
+        ("De,Texte\n+15555550101,salut\n", {"text_column": "2"}, ["salut"]),
+        ("from,body,status\n1,YES,received\n2,STOP,received\n", {}, ["YES", "STOP"]),
+    ],
+)
+def test_only_headers_and_titles_are_left_out(content, options, texts):
+    assert texts_of("a.csv", content, **options) == texts
+
+
+@pytest.mark.parametrize(
+    ("content", "listed"),
+    [
+        ("Nr,Afzender,Bericht\n1,Al,hoi\n2,Bo,dag\n", "'Nr', 'Afzender', 'Bericht'"),
+        ("id,message,reply\n1,true,see you at six\n2,false,ok\n", "'id', 'message', 'reply'"),
+    ],
+)
+def test_an_unclear_column_is_an_error_that_lists_the_real_names(content, listed):
+    with pytest.raises(InputError, match=f"{listed}.*--text-column"):
+        texts_of("a.csv", content)
+
+
+def test_the_column_that_was_read_is_named(cli):
+    write("a.csv", "label,Body\nham,hi\nPROMO,half price\n")
+    for command in (["classify"], ["evaluate", "--include-seen"], ["learn"]):
+        assert "Text column: 'Body'" in cli(*command, "a.csv").err
+    table = read_messages("a.csv")
+    assert (table.attrs["text_columns"], table["category"][1]) == (["Body"], "marketing")
+
+
 def test_spilled_texts_are_joined_back():
     assert rows_of("a.csv", "v1,v2,,,\nham,one, two,,\nspam,three,,,\n") == [
         ("ham", "one, two"),
         ("spam", "three"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "texts"),
+    [
+        ("cp1251", ["Ваша посылка ждёт вас в пункте выдачи", "Позвони мне, когда будешь дома"]),
+        ("cp1254", ["Yarın akşam buluşalım mı?", "Siparişiniz kargoya verildi, teşekkürler"]),
+        ("gbk", ["您的快递已经到了，请尽快领取", "明天早上我们一起去学校"]),
+        ("shift_jis", ["お荷物をお届けにあがりました", "明日は駅で会いましょう"]),
+    ],
+)
+def test_other_encodings_are_read_and_named(cli, encoding, texts):
+    write("a.txt", "\n".join(texts).encode(encoding))
+    result = cli("classify", "a.txt", "--format", "jsonl")
+    assert [json.loads(line)["text"] for line in result.out.splitlines()] == texts
+    assert re.search(r"a\.txt is read as \S+; .*--encoding", result.err)
+
+
+def test_utf_8_needs_no_note_even_after_much_ascii(recwarn):
+    assert texts_of("a.txt", "hello\n" * 300_000 + "né 😀\n")[-1] == "né 😀"
+    assert not recwarn.list
+
+
+def test_a_bad_byte_is_a_named_guess_or_else_replaced_and_counted():
+    content = "naïve €5\n".encode() + b"cut \xe2\n" + "olé\n".encode()
+    with pytest.warns(UserWarning, match="is read as .*--encoding"):
+        texts_of("a.txt", content)
+    for before, options in ((b"", {"encoding": "utf-8"}), ("é\n".encode() * 100_000, {})):
+        with pytest.warns(UserWarning, match="unreadable characters.*: 1$"):
+            texts = texts_of("a.txt", before + content, **options)
+        assert texts[-3:] == ["naïve €5", "cut \ufffd", "olé"]
 
 
 def test_cp1252_is_found_after_a_million_plain_lines():
@@ -151,63 +216,6 @@ def test_columns_can_be_named_or_numbered():
     ]
 
 
-def test_android_backup():
-    backup = f"""<?xml version='1.0' encoding='UTF-8' standalone='yes' ?><!--saved-->
-    <?xml-stylesheet type="text/xsl" href="sms.xsl"?><smses count="4">
-    <sms address="+15555550100" type="1" date="1700000000000" body="Hi &#55357;&#56838;&#10;you" />
-    <sms address="1" type="2" date="0" body="sent" />
-    <sms address="null" type="1" date="null" body="null" />
-    <mms msg_box="1" date="1700000000000" address="1~2"><parts>
-      <part seq="-1" ct="application/smil" text="&lt;smil/&gt;" />
-      <part seq="1" ct="text/plain" text="second" />
-      <part seq="0" ct="image/jpeg" text="null" data="{"QUJD" * 6_000_000}" />
-      <part seq="0" ct="text/plain" text="first" />
-    </parts>
-    <addrs><addr address="1" type="151" /><addr address="2" type="137" /></addrs>
-    </mms></smses>"""
-    table = read_messages(write("a.xml", backup), labelled=False)
-    assert table[["row", "text", "sender", "date"]].to_numpy().tolist() == [
-        [1, "Hi 😆\nyou", "+15555550100", "2023-11-14T22:13:20+00:00"],
-        [3, "null", "", ""],
-        [4, "first\nsecond", "2", "2023-11-14T22:13:20+00:00"],
-    ]
-    assert len(read_messages("a.xml", labelled=False, include_sent=True)) == 4
-
-
-def test_android_export():
-    records = [
-        {"body": "in", "type": "1", "address": "1", "date": "1700000000000"},
-        {"body": "out", "type": "2", "address": "1", "date": "1700000000000"},
-        {
-            "m_type": "132",
-            "msg_box": "1",
-            "date": "1700000000",
-            "__sender_address": {"address": "2"},
-            "__parts": [{"ct": "image/png"}, {"ct": "text/plain", "text": "mms"}],
-        },
-    ]
-    with zipfile.ZipFile("a.zip", "w") as archive:
-        archive.writestr("messages.ndjson", "\n".join(map(json.dumps, records)))
-    table = read_messages("a.zip", labelled=False)
-    assert table[["text", "sender"]].to_numpy().tolist() == [["in", "1"], ["mms", "2"]]
-    assert set(table["date"]) == {"2023-11-14T22:13:20+00:00"}
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "From,To,Body,Status,SentDate,Direction\n"
-        'BANK,2,"a ""b""\nc",received,noon,inbound\n2,1,x,sent,one,outbound-api\n',
-        "Chat Session;Message Date;Type;Sender ID;Subject;Text\n"
-        'A;noon;Incoming;BANK;;"a ""b""\nc"\nA;one;Outgoing;;;x\nA;two;Notification;;;y\n',
-    ],
-    ids=["twilio", "imazing"],
-)
-def test_csv_exports_give_received_messages(content):
-    table = read_messages(write("a.csv", content), labelled=False)
-    assert table[["text", "sender", "date"]].to_numpy().tolist() == [['a "b"\nc', "BANK", "noon"]]
-
-
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
@@ -218,7 +226,7 @@ def test_csv_exports_give_received_messages(content):
         ("a.csv", "label,date\nham,today\n", "--text-column"),
         ("a.csv", "text,a,b\nx,1,0\n", "--label-column"),
         ("a.csv", 'label,text\nham,"open\nham,b\n', "line 2: a quote is not closed"),
-        ("a.csv", 'label,text\nham,"open\nspam,b"\n', "row 1: a stray quote"),
+        ("a.csv", 'label,text\nham,"open\nspam,b"\n', "line 2: .*a stray quote"),
         ("a.csv", "text,label\na,ham\nb, c,ham\n", "row 2 has 3 fields"),
         ("a.csv", "label,text\nham," + "x" * 100_001, "row 1: .*100,000 bytes"),
         ("a.jsonl", '{"text": "a", "label": 0}\n{oops\n', "line 2: not valid JSON"),
@@ -243,41 +251,3 @@ def test_the_real_uci_files(real_uci):
     assert (len(original), len(kaggle)) == (5574, 5572)
     assert kaggle["text"].str.contains("£").sum() == original["text"].str.contains("£").sum() == 258
     assert kaggle["text"].str.contains("MobStoreQuiz10ppm|1.50 ea").any()
-
-
-@given(
-    st.lists(
-        st.tuples(
-            st.sampled_from(["ham", "spam"]),
-            st.text(st.characters(codec="utf-8", exclude_characters="\r\0")),
-        ),
-        min_size=1,
-    ),
-    st.sampled_from(",;\t"),
-)
-def test_rows_in_equal_rows_out(rows, separator):
-    content = io.StringIO()
-    csv.writer(content, delimiter=separator).writerows([("label", "text"), *rows])
-    assert rows_of("a.csv", content.getvalue()) == rows
-    assert (
-        rows_of("a.jsonl", "\n".join(json.dumps({"label": a, "text": b}) for a, b in rows)) == rows
-    )
-
-
-@given(
-    st.one_of(
-        st.binary(),
-        st.lists(
-            st.sampled_from(
-                [*',;\t"\n[]{}:1 ', "text", "ham", "label", '"text"', "<smses>", "<sms ", "/>", "é"]
-            )
-        ).map("".join),
-    ),
-    st.sampled_from([*BY_SUFFIX, ".txt", ".gz", ".xz", ".bz2"]),
-    st.booleans(),
-)
-def test_any_bytes_give_messages_or_a_clear_error(content, suffix, labelled):
-    try:
-        assert len(read_messages(write(f"a{suffix}", content), labelled=labelled)) > 0
-    except InputError as error:
-        assert f"a{suffix}" in str(error)

@@ -1,12 +1,15 @@
 import gzip
+import socket
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx
+import psutil
 import pytest
 from playwright.sync_api import expect
 
 from spamglove.server.guard import LARGEST_REQUEST
+from tests.files import repeating_parquet
 
 SPAM = "Congratulations 😀! You have won a $500 gift card. Claim now at bit.ly/3xQp"
 HAM = "see you at home"
@@ -71,6 +74,42 @@ def test_every_route_names_the_category_and_can_block_fraud_alone(serve):
     verdicts += client.post("/classify/file", content=text).json()["results"]
     assert [(v["label"], v["category"]) for v in verdicts] == [("ham", "marketing")] * 4
     assert all(verdict["fraud_score"] == verdict["score"] < 0.5 for verdict in verdicts)
+
+
+def test_every_route_takes_what_clients_really_send(serve):
+    process, client = serve()
+    cut_emoji = b'{"text": "hi \\ud83d", "sender": null, "label": "ham"}'
+    for path in ("/classify", "/explain", "/corrections", "/corrections/forget"):
+        assert client.post(path, content=cut_emoji).status_code == 200
+        assert client.post(path, content=b"{oops").status_code == 422
+    batch = b'{"texts": ["hi \\ud83d"], "senders": [null]}'
+    assert client.post("/classify/batch", content=batch).status_code == 200
+    statuses = [
+        client.get(path, headers={"host": host}).status_code
+        for path, host in (("/health", "10.1.2.3:80"), ("/health", "a.example"), ("/", "10.1.2.3"))
+    ]
+    assert statuses == [200, 400, 400]
+    for path in ("/classify", "/explain", "/classify/file"):
+        with socket.create_connection(("127.0.0.1", client.base_url.port)) as hanging_up:
+            head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{{"
+            hanging_up.sendall(head.encode())
+    client.get("/health")
+    process.terminate()
+    assert b"Traceback" not in process.communicate()[1]
+
+
+def test_small_requests_cannot_take_much_memory(serve):
+    process, client = serve()
+    refusals = [
+        client.post("/classify/batch", json={"texts": ["a"], "senders": [1] * 1_000_000}),
+        client.post("/classify", content=b'{"text": "a", "b": [%b[]]}' % (b"[]," * 6_000_000)),
+        client.post("/classify/file", content=repeating_parquet().read_bytes()),
+        client.post("/classify/file", content=gzip.compress(b"[" + b'{"a":1},' * 7_000_000)),
+        client.post("/classify/file", params={"name": "a" * 9000}, content=b"hi"),
+    ]
+    assert [refusal.status_code for refusal in refusals] == [422] * len(refusals)
+    assert max(len(refusal.content) for refusal in refusals) < 500
+    assert psutil.Process(process.pid).memory_info().rss < 700e6
 
 
 def test_the_guards(serve):

@@ -1,12 +1,12 @@
+import errno
 import gzip
 import hashlib
+import http.server
 import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
-from gensim.test.utils import datapath
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -33,6 +33,35 @@ def test_odd_tokens_are_words(word, ending, header):
     assert vectors.matrix.tolist() == [[1, 2], [3, 4], [0.5, -6], [7, 8]]
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("v.txt", "up\t0.5 -1\nroute 66\t0.25 2\n"),
+        ("v.tsv", "up\t0.5\t-1\nroute 66\t0.25\t2\n"),
+        ("v.txt", "up 0.5 -1\nroute 66 0.25 2\n"),
+        ("v.bin", "2 2\nup 0.5 -1\nroute 66 0.25 2\n"),
+        ("v.txt", "2 2 900\nB64:dXA= 0.5 -1\nB64:cm91dGUgNjY= 0.25 2\n"),
+    ],
+)
+def test_other_programs_files_are_known_by_their_content(name, content):
+    vectors = load(content, name)
+    assert (vectors.words, vectors.matrix.tolist()) == (["up", "route 66"], [[0.5, -1], [0.25, 2]])
+
+
+def test_binary_vectors_open_under_any_name_and_may_start_with_a_newline_byte():
+    row = np.frombuffer(b"\n\x99\x99\x3e" * 2, "<f4")
+    assert load(b"1 2\nup " + row.tobytes(), "v.txt")["up"].tolist() == row.tolist()
+
+
+def test_a_missing_last_newline_is_reported_on_every_load():
+    content = "".join(f"w{i} 0.125 0.875\n" for i in range(70_000))
+    Path("v.txt").write_text(content[:-2])
+    for _ in range(2):
+        with pytest.warns(UserWarning, match="line 70000 has no newline.*cut off"):
+            load_vectors("v.txt")
+    assert list(Path("home/cache/vectors").iterdir())
+
+
 def test_a_repeated_word_keeps_its_first_vector():
     with pytest.warns(UserWarning, match="dropped 1 repeated"):
         assert load("a 1 2\nb 3 4\na 5 6\n").matrix.tolist() == [[1, 2], [3, 4]]
@@ -56,7 +85,7 @@ def test_compressed_files_archives_and_limits():
             "a 1 2 3\nb 1 2 3\nc 1 2",
             r"v\.txt, line 3: found 2 numbers after 'c', but rows have 3",
         ),
-        ("v.txt", "a 1 2\nb 1 2 3\n", "line 2: found 3 numbers"),
+        ("v.txt", "a 1 2\nb 1 2 3\n", "line 2: found 3 numbers.*a word ends in a number"),
         ("v.txt", "a 1 2\nb nan 2\n", "'b' is not finite"),
         ("v.txt", "", "line 1"),
         ("v.txt", "<html><body>Not found</body>", "line 1"),
@@ -84,6 +113,7 @@ def test_the_cache_is_mapped_follows_its_source_and_holds_no_partial_load(monkey
 
 @pytest.mark.parametrize("name", ["v.txt", "v.vec", "v.bin", "v.vec.gz"])
 def test_saved_vectors_read_back_exactly_here_and_in_gensim(name):
+    KeyedVectors = pytest.importorskip("gensim.models").KeyedVectors
     vectors = WordVectors(
         ["é", '"', "c"], np.random.default_rng(0).normal(size=(3, 4)) * [1, 1e-8, 1e8, 1]
     )
@@ -127,6 +157,8 @@ def test_joining_respects_each_sets_spelling():
 
 
 def test_scores_agree_with_gensim():
+    KeyedVectors = pytest.importorskip("gensim.models").KeyedVectors
+    datapath = pytest.importorskip("gensim.test.utils").datapath
     questions = Path(datapath("questions-words.txt")).read_text().splitlines()
     words = list(
         dict.fromkeys(" ".join(line for line in questions[:5000] if line[0] != ":").split())
@@ -178,6 +210,28 @@ def test_a_failed_download_keeps_nothing_and_says_where_to_put_the_file(mirror, 
     with pytest.raises(InputError, match=r"wrong checksum.*put it.*home"):
         load_vectors("glove.6B.100d")
     assert not list(Path("home").iterdir())
+
+
+def test_a_dropped_download_is_tried_again(mirror, monkeypatch):
+    address, checksum = mirror
+    whole, served = http.server.SimpleHTTPRequestHandler.copyfile, []
+
+    def drop_the_first(handler, source, target):
+        served.append(whole(handler, source, target) if served else target.write(source.read(40)))
+
+    monkeypatch.setattr(http.server.SimpleHTTPRequestHandler, "copyfile", drop_the_first)
+    monkeypatch.setattr(download, "MIRRORS", {f"{address}/glove.6B.zip": checksum})
+    assert "queen" in load_vectors("glove.6B.100d") and len(served) == 2
+
+
+def test_a_full_disk_is_named(mirror, monkeypatch, cli):
+    def fill_the_disk(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("pooch.HTTPDownloader.__call__", fill_the_disk)
+    monkeypatch.setattr(download, "MIRRORS", {f"{mirror[0]}/glove.6B.zip": mirror[1]})
+    error = cli("vectors", "download").err
+    assert "glove.6B.zip: cannot save the download (No space left on device)" in error
 
 
 def test_the_real_glove_file(real_glove):

@@ -1,15 +1,18 @@
 """Corrections from Python."""
 
+import math
 import os
 from collections.abc import Iterable, Sequence
+from itertools import repeat
+from numbers import Real
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from spamglove.corrections.overrides import CorrectedScorer
-from spamglove.corrections.senders import checked_key
+from spamglove.corrections.senders import SenderRules, checked_region
 from spamglove.corrections.store import Correction, CorrectionStore
-from spamglove.errors import InputError
+from spamglove.errors import InputError, InputTypeError
 from spamglove.files import StrPath
 from spamglove.model.scorer import Scorer
 from spamglove.model.verdicts import Verdicts
@@ -33,6 +36,9 @@ class Corrections:
         The SQLite file. By default, the one that the command line uses.
     block : {"spam", "fraud"}, default=None
         What the model blocks. By default as `model` is set, which for a file is "spam".
+    region : str, default=None
+        The country, such as "GB", of phone numbers without a country code. By default the one kept
+        with the rules; `allow`, `block` and `remove` keep this one there.
 
     Attributes
     ----------
@@ -53,59 +59,58 @@ class Corrections:
         model: "StrPath | SpamFilter | Scorer | None" = None,
         path: StrPath | None = None,
         block: str | None = None,
+        region: str | None = None,
     ) -> None:
         if model is None or isinstance(model, str | os.PathLike):
             model = Scorer.load(model)
         scorer = model if isinstance(model, Scorer) else model.scorer_
         self.scorer = Scorer(scorer.model, block or scorer.policy.block)
         self._store = CorrectionStore(path)
-        self._writes = 0
+        self._region, self._writes = checked_region(region), 0
         self._cached: tuple[object, CorrectedScorer] | None = None
 
     def learn(self, texts: Iterable[str], label: str) -> int:
         """Correct these texts to `spam` or `ham`. Returns how many distinct texts there were."""
-        return self._written(self._store.learn(texts, label))
+        return self._written(self._store.learn(texts, repeat(label)))
 
-    def forget(self, texts: Iterable[str]) -> int:
-        """Undo the corrections of these texts. Returns how many there were."""
-        return self._written(self._store.forget(texts))
+    def forget(self, texts: Iterable[str] = (), *, ids: Iterable[int] = ()) -> int:
+        """Undo the corrections with these texts or numbers. Returns how many there were."""
+        return self._written(self._store.forget(texts, ids))
 
     def allow(self, sender: str) -> None:
-        """Never call this sender's messages spam."""
-        self._written(self._store.set_sender_rule(checked_key(sender), "allow"))
+        """Never call this sender's messages spam. A `*` stands for any characters."""
+        self._set_rule(sender, "allow")
 
     def block(self, sender: str) -> None:
-        """Call this sender's messages spam."""
-        self._written(self._store.set_sender_rule(checked_key(sender), "block"))
+        """Call this sender's messages spam. A `*` stands for any characters."""
+        self._set_rule(sender, "block")
 
     def remove(self, sender: str) -> bool:
         """Remove a sender's rule. Returns whether there was one."""
-        return bool(self._written(self._store.set_sender_rule(checked_key(sender), None)))
+        return self._set_rule(sender, None)
 
     def table(self) -> "pd.DataFrame":
-        """The corrections, oldest first: `text`, `label` and `date`."""
+        """The corrections, oldest first: `text`, `label`, `date` and `id`."""
         import pandas as pd
 
         return pd.DataFrame(self._store.corrections(), columns=Correction._fields)
 
     def classify(
-        self, texts: Iterable[str], senders: Sequence[str] | None = None
+        self, texts: Iterable[str], senders: Sequence[object] | None = None
     ) -> "pd.DataFrame":
         """The table that `SpamFilter.classify` gives, with `decided_by`."""
-        import pandas as pd
+        from spamglove.estimators.frames import verdict_frame
 
-        texts = texts if isinstance(texts, pd.Series | list | str) else list(texts)
-        return pd.DataFrame({"text": texts, **self.verdicts(texts, senders).columns()})
+        packed = Texts.of(texts)
+        return verdict_frame(packed, self.verdicts(packed, senders), texts)
 
-    def verdicts(self, texts: Iterable[str], senders: Sequence[str] | None = None) -> Verdicts:
+    def verdicts(
+        self, texts: Iterable[str] | Texts, senders: Sequence[object] | None = None
+    ) -> Verdicts:
         """Like `classify`, as arrays."""
         batches, corrected = Texts.of(texts).batches(), self.current()
         bounds = np.cumsum([0, *map(len, batches)])
-        names = None if senders is None else list(map(str, senders))
-        if names is not None and len(names) != bounds[-1]:
-            raise InputError(
-                f"there are {bounds[-1]} texts and {len(names)} senders; give one each"
-            )
+        names = None if senders is None else _sender_names(senders, bounds[-1])
 
         def classify_batch(number: int) -> Verdicts:
             own_senders = names[bounds[number] : bounds[number + 1]] if names else None
@@ -117,10 +122,28 @@ class Corrections:
         """The corrections as they stand now, also after another process has changed them."""
         state = self._store.stamp(), self._writes
         if not self._cached or self._cached[0] != state:
-            stored = self._store.corrections(), self._store.sender_rules()
-            self._cached = state, CorrectedScorer(self.scorer, *stored)
+            rules = self._store.sender_rules()
+            senders = SenderRules(rules, self._store.region(), self._region) if rules else None
+            self._cached = state, CorrectedScorer(self.scorer, self._store.corrections(), senders)
         return self._cached[1]
+
+    def _set_rule(self, sender: str, rule: str | None) -> bool:
+        return bool(self._written(bool(self._store.set_sender_rule(sender, rule, self._region))))
 
     def _written(self, count: int) -> int:
         self._writes += 1  # two writes can fall within one tick of the file's clock
         return count
+
+
+def _sender_names(senders: Sequence[object], count: int) -> list[str]:
+    """A missing sender is empty, and a number that pandas holds as a float is its digits."""
+    if isinstance(senders, str | bytes) or getattr(senders, "ndim", 1) != 1:
+        raise InputTypeError("expected a list with one sender for each text; write [sender]")
+    names = [sender if isinstance(sender, str) else _digits(sender) for sender in senders]
+    if len(names) != count:
+        raise InputError(f"there are {count} texts and {len(names)} senders; give one each")
+    return names
+
+
+def _digits(sender: object) -> str:
+    return str(int(sender)) if isinstance(sender, Real) and math.isfinite(sender) else ""  # type: ignore[call-overload]

@@ -1,9 +1,7 @@
 """Write records as CSV or JSON Lines, a batch of columns at a time. Text always stays text."""
 
 import json
-import re
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from spamglove.errors import InputError
-from spamglove.files import DECOMPRESSORS
-from spamglove.messages.formats import BY_SUFFIX
+from spamglove.messages.formulas import defused
 from spamglove.model.verdicts import Choices
 from spamglove.text.texts import Texts
 
@@ -26,20 +23,16 @@ class RawJson(list[str]):
 Column = Texts | Sequence[str] | Choices | np.ndarray
 
 _SCORE_DECIMALS = 6
-_STARTS_FORMULA = np.zeros(256, bool)
-_STARTS_FORMULA[list(b"=+-@\t\r")] = True
-_PHONE_NUMBER = re.compile(r"\+[\d ()-]+")
+_BY_SUFFIX = {".csv": "csv", ".txt": "csv", "": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 
 
 def format_for(path: str) -> str:
     """`csv` or `jsonl`, by an output file's suffix."""
-    suffix = Path(path).suffix.lower()
-    format = BY_SUFFIX.get(suffix, "csv")
-    if format not in ("csv", "jsonl") or suffix in DECOMPRESSORS:
+    if (suffix := Path(path).suffix.lower()) not in _BY_SUFFIX:
         raise InputError(
             f"cannot write {suffix} files; name a .csv or .jsonl file, or give --format"
         )
-    return format
+    return _BY_SUFFIX[suffix]
 
 
 def csv_header(names: Sequence[str]) -> bytes:
@@ -99,7 +92,7 @@ def _array(column: Column, for_json: bool) -> pa.Array:
         return _array(column.values, for_json).take(_numbers(column.codes.astype(np.int32)))
     texts = Texts.of(column)
     if not for_json:
-        return _strings(_defused(texts))
+        return _strings(defused(texts))
     return _strings(texts) if isinstance(column, RawJson) else _json_escaped(texts)
 
 
@@ -121,17 +114,6 @@ def _strings(texts: Texts) -> pa.Array:
 
 def _scalar(text: str) -> pa.Scalar:
     return _strings(Texts.of([text]))[0]
-
-
-def _defused(texts: Texts) -> Texts:
-    filled = np.flatnonzero(texts.sizes)
-    suspect = filled[_STARTS_FORMULA[np.frombuffer(texts.data, np.uint8)[texts.offsets[filled]]]]
-    risky = [row for row in suspect.tolist() if not _PHONE_NUMBER.fullmatch(texts[row])]
-    if not risky:
-        return texts
-    cuts = [0, *texts.offsets[risky].tolist(), len(texts.data)]
-    data = b"'".join(texts.data[start:end] for start, end in pairwise(cuts))
-    return Texts(data, texts.offsets + np.searchsorted(risky, np.arange(len(texts) + 1)))
 
 
 def _json_escaped(texts: Texts) -> pa.Array:

@@ -10,15 +10,15 @@ import numpy as np
 from spamglove.choices import OUTCOMES
 from spamglove.classify.output import Column, RawJson, csv_header, to_csv, to_json_lines
 from spamglove.classify.terminal_table import TABLE_HEADER, to_table
-from spamglove.corrections.overrides import CorrectedScorer
+from spamglove.corrections.overrides import NEAR_COPY, CorrectedScorer
 from spamglove.errors import InputError
+from spamglove.messages.formulas import VERDICT_NAMES
 from spamglove.messages.limits import LONGEST_MESSAGE
 from spamglove.messages.read import Batch
 from spamglove.model.explain import Explanation, explain
 from spamglove.model.verdicts import LAST_FIELDS, Choices
 
-_LEADING_NAMES = ("source", "row", "text", "label", "score", "unsure", "decided_by")
-_RESERVED_NAMES = (*_LEADING_NAMES, "explanation", "sender", "date", *LAST_FIELDS)
+_RESERVED_NAMES = (*VERDICT_NAMES, "explanation", "sender", "date", *LAST_FIELDS)
 _SHOWN_OF_TOO_LONG = 200
 
 
@@ -29,7 +29,7 @@ class Layout:
     format: str
     keep_columns: bool = False
     explain: bool = False
-    only: str | None = None
+    only: tuple[str, ...] = ()
     name_sources: bool = False  # in a table
     input_names: tuple[str, ...] = ()
 
@@ -37,7 +37,7 @@ class Layout:
     def names(self) -> list[str]:
         """The columns of CSV, in order."""
         explanation = ["explanation"] if self.explain else []
-        return [*_LEADING_NAMES, *explanation, *self.input_names, *LAST_FIELDS]
+        return [*VERDICT_NAMES, *explanation, *self.input_names, *LAST_FIELDS]
 
     @property
     def header(self) -> bytes:
@@ -68,11 +68,15 @@ def input_columns(batch: Batch, keep_columns: bool) -> dict[str, Column]:
 
 def render(corrected: CorrectedScorer, layout: Layout, batch: Batch) -> Rendered:
     """Classify a batch, and write its records."""
-    scored = corrected.score_batch(batch.texts, batch.fields.get("sender"))
+    readable = batch.texts.shortened(list(batch.faults))
+    scored = corrected.score_batch(readable, batch.fields.get("sender"))
     verdicts = scored.verdicts
+    for row, reason in batch.faults.items():
+        verdicts.leave_unscored(row, reason)
     outcomes = np.where(verdicts.unsure, OUTCOMES.index("unsure"), verdicts.spam)
     tally = Counter(dict(zip(OUTCOMES, np.bincount(outcomes, minlength=3).tolist(), strict=True)))
-    tally.update(verdicts.decided_by.values())
+    reasons = verdicts.decided_by.values()
+    tally.update(NEAR_COPY if reason.startswith(NEAR_COPY) else reason for reason in reasons)
     too_long = np.flatnonzero(batch.texts.sizes > LONGEST_MESSAGE).tolist()
     columns: dict[str, Column] = {
         "source": Choices([batch.source], np.zeros(len(batch.rows), np.int32)),
@@ -84,13 +88,13 @@ def render(corrected: CorrectedScorer, layout: Layout, batch: Batch) -> Rendered
         columns["explanation"] = _explanations(explain(corrected.scorer, scored), layout.format)
     columns |= input_columns(batch, layout.keep_columns)
     columns |= {name: columns.pop(name) for name in LAST_FIELDS}
-    keep = outcomes == OUTCOMES.index(layout.only) if layout.only else None
+    keep = np.isin(OUTCOMES, layout.only)[outcomes] if layout.only else None
     if layout.format == "table":
         data = to_table(columns, keep, batch.source if layout.name_sources else None)
     elif layout.format == "jsonl":
         data = to_json_lines(columns, keep)
     else:
-        data = to_csv(_under_header(columns, layout.names, batch), keep)
+        data = to_csv(_under_header(columns, layout, batch, tally), keep)
     return Rendered(data, tally, batch.bytes_read)
 
 
@@ -100,12 +104,17 @@ def _explanations(explanations: list[Explanation], format: str) -> Column:
     return list(map(str, explanations))
 
 
-def _under_header(columns: dict[str, Column], names: list[str], batch: Batch) -> dict[str, Column]:
+def _under_header(
+    columns: dict[str, Column], layout: Layout, batch: Batch, tally: Counter[str]
+) -> dict[str, Column]:
     """The columns in the header's order, with empty ones for those that this batch lacks."""
-    if late := [name for name in columns if name not in names]:
-        raise InputError(
-            f"{batch.source}: the column {late[0]!r} first appears after row "
-            f"{batch.rows[0] - 1:,}, too late for a CSV header; use --format jsonl"
-        )
     empty = Choices([""], np.zeros(len(batch.rows), np.int32))
-    return {name: columns.get(name, empty) for name in names}
+    ordered = {name: columns.get(name, empty) for name in layout.names}
+    for late in [name for name in columns if name not in ordered]:
+        if layout.keep_columns:
+            raise InputError(
+                f"{batch.source}: the column {late!r} first appears after row "
+                f"{batch.rows[0] - 1:,}, too late for a CSV header; use --format jsonl"
+            )
+        tally[f"rows whose {late} came too late for the CSV header"] += len(batch.rows)
+    return ordered

@@ -11,8 +11,9 @@ from spamglove.choices import OUTCOMES
 from spamglove.classify.records import Layout, Rendered, input_columns, render
 from spamglove.corrections.overrides import CorrectedScorer
 from spamglove.errors import InputError
-from spamglove.messages.columns import ReadOptions
-from spamglove.messages.read import SENT_NOTE, Batch, read_batches
+from spamglove.messages.formats import EMPTY_NOTE
+from spamglove.messages.read import Batch, read_batches
+from spamglove.messages.source import Notes, ReadOptions
 from spamglove.progress import Progress
 from spamglove.threads import pipeline
 
@@ -25,7 +26,7 @@ def classify_sources(
     corrected: CorrectedScorer,
     layout: Layout,
     write: Callable[[bytes], object],
-    notes: Counter[str],
+    notes: Notes,
     progress: Progress,
     scheduler: str | None = None,
 ) -> Counter[str]:
@@ -35,14 +36,14 @@ def classify_sources(
     )
     head = list(islice(batches, 1))
     files = [item for item in inputs if isinstance(item, str) and os.path.isfile(item)]
-    if not head and not notes[SENT_NOTE]:
+    if notes.counts[EMPTY_NOTE] == len(inputs):
         raise InputError(
             f"{', '.join(map(str, inputs[:3]))} holds no messages; check that it is the right input"
         )
     if layout.format == "csv":
         # The header needs every file's columns. A pipe cannot be read twice.
         peeks = (
-            islice(read_batches(file, options, Counter()), 1) for file in files if len(inputs) > 1
+            islice(read_batches(file, options, Notes()), 1) for file in files if len(inputs) > 1
         )
         names = (
             name
@@ -70,6 +71,9 @@ def classify_sources(
         )
         for result in chain.from_iterable(run_jobs(jobs, scheduler)):
             consume(result)
+    elif not any(isinstance(item, str) for item in inputs):  # too little to start threads for
+        for batch in chain(head, batches):
+            consume(render(corrected, layout, batch))
     else:
         pipeline(chain(head, batches), partial(render, corrected, layout), consume)
     return tally

@@ -1,7 +1,6 @@
 """spamglove classify"""
 
 import sys
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import Any
@@ -10,8 +9,8 @@ import click
 
 from spamglove.choices import OUTCOMES, OUTPUT_FORMATS
 from spamglove.cli import options
-from spamglove.cli.console import progress_bars, say, say_notes, writing
-from spamglove.files import check_output
+from spamglove.cli.console import progress_bars, say, telling_notes, writing
+from spamglove.cli.outputs import guard_outputs
 from spamglove.progress import silent
 
 
@@ -21,6 +20,7 @@ from spamglove.progress import silent
 @click.option("--sender", help="Who sent --text, for the sender rules.")
 @options.model_option
 @options.block_option
+@options.region_option
 @click.option(
     "--format",
     "output_format",
@@ -31,7 +31,8 @@ from spamglove.progress import silent
 @click.option(
     "--only",
     type=click.Choice(OUTCOMES),
-    help="Keep one of three sets that do not overlap.",
+    multiple=True,
+    help="Keep one of three sets that do not overlap. May be repeated.",
 )
 @click.option("--keep-columns", is_flag=True, help="Copy the input's other columns.")
 @click.option("--no-corrections", is_flag=True, help="Ignore corrections and sender rules.")
@@ -44,9 +45,10 @@ def classify(
     sender: str | None,
     model: str | None,
     block: str,
+    region: str | None,
     output_format: str | None,
     explain: bool,
-    only: str | None,
+    only: tuple[str, ...],
     keep_columns: bool,
     no_corrections: bool,
     output: str | None,
@@ -66,28 +68,30 @@ def classify(
     from spamglove.classify.records import Layout
     from spamglove.classify.stream import classify_sources
     from spamglove.corrections.overrides import CorrectedScorer
-    from spamglove.messages.columns import ReadOptions
     from spamglove.messages.read import Batch, list_sources
+    from spamglove.messages.source import ReadOptions
 
-    notes: Counter[str] = Counter()
-    sources, output = list_sources(files, notes), None if output == "-" else output
-    if output:
-        check_output(output, [*sources, model or ""])
+    output = None if output == "-" else output
     at_terminal = not output and sys.stdout.isatty()
-    format = output_format or (format_for(output) if output else "table" if at_terminal else "csv")
-    corrections = Corrections(model, block=block)
-    corrected = CorrectedScorer(corrections.scorer) if no_corrections else corrections.current()
-    say(f"Model: {model or 'the shipped model'}")
-    inputs: list[str | Batch] = [Batch.of(texts, "text", sender)] if texts else []
-    inputs += sources
-    layout = Layout(format, keep_columns, explain, only, name_sources=len(inputs) > 1)
-    bars = progress_bars() if sources and not at_terminal else nullcontext(silent)
-    with writing(output) as write, bars as progress:
-        tally = classify_sources(
-            inputs, ReadOptions(**reading), corrected, layout, write, notes, progress, scheduler
-        )
-    counts = {outcome: tally.pop(outcome, 0) for outcome in ("spam", "ham", "unsure")}
+    with telling_notes() as notes:
+        sources = list_sources(files, notes)
+        guard_outputs([output], [*sources, model])
+        usual_format = "table" if at_terminal else "csv"
+        format = output_format or (format_for(output) if output else usual_format)
+        corrections = Corrections(model, block=block, region=region)
+        corrected = CorrectedScorer(corrections.scorer) if no_corrections else corrections.current()
+        say(f"Model: {model or 'the shipped model'}")
+        inputs: list[str | Batch] = [Batch.of(texts, "text", sender)] if texts else []
+        inputs += sources
+        layout = Layout(format, keep_columns, explain, only, name_sources=len(inputs) > 1)
+        how = ReadOptions(keep_columns=keep_columns, survive_bad_lines=True, **reading)
+        bars = progress_bars() if sources and not at_terminal else nullcontext(silent)
+        with writing(output) as write, bars as progress:
+            tally = classify_sources(
+                inputs, how, corrected, layout, write, notes, progress, scheduler
+            )
+        counts = {outcome: tally.pop(outcome, 0) for outcome in ("spam", "ham", "unsure")}
+        notes.counts.update(tally if sources else {})
     if sources:
-        say_notes(notes + tally)
         parts = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items())
         say(f"Messages: {sum(counts.values()):,} ({parts})")

@@ -10,6 +10,8 @@ import click
 from spamglove.choices import CUSTOM
 from spamglove.cli import options
 from spamglove.cli.console import print_json, print_table, progress_bars, say
+from spamglove.cli.outputs import guard_outputs
+from spamglove.messages.source import Notes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,8 +49,9 @@ def compare(
       spamglove compare mine.csv --vectors custom --vectors glove.6B.50d --report out.html
     """
     from spamglove.evaluation import comparison, tables
+    from spamglove.messages.read import list_sources
 
-    options.check_outputs([report], files, [*vectors, corpus, test])
+    guard_outputs([report], [*list_sources(files, Notes()), *vectors, corpus, test])
     messages = options.labelled_messages(files, False, reading)
     tested = options.labelled_messages([test], False, reading) if test else None
     settings: dict[str, Any] = {

@@ -2,12 +2,13 @@
 
 import json
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import IO, TYPE_CHECKING
 
 from spamglove.files import atomic_write
+from spamglove.messages.source import Notes
 from spamglove.messages.terminal import printable
 from spamglove.progress import Progress
 
@@ -20,10 +21,17 @@ def say(message: str) -> None:
     print(printable(message).replace("\n", " "), file=sys.stderr, flush=True)
 
 
-def say_notes(notes: Counter[str]) -> None:
-    """What a reader skipped or mended."""
-    for note, count in (+notes).items():
-        say(f"Note: {note}: {count:,}")
+@contextmanager
+def telling_notes() -> Iterator[Notes]:
+    """Notes for a reader. Its guesses and columns are told at once, and its counts at the end."""
+    say_once = cache(say)
+    notes = Notes(
+        on_guess=lambda guess: say_once(f"Note: {guess}"),
+        on_column=lambda name: say_once(f"Text column: {name[:100]!r}"),
+    )
+    yield notes
+    for what, count in (+notes.counts).items():
+        say(f"Note: {what}: {count:,}")
 
 
 def print_json(result: object) -> None:
@@ -47,10 +55,10 @@ def print_table(table: "pd.DataFrame", labels: int = 1) -> None:
 
 
 @contextmanager
-def writing(output: str | None, mode: int = 0o666) -> Iterator[Callable[[bytes], object]]:
+def writing(output: str | None) -> Iterator[Callable[[bytes], object]]:
     """A function that writes to the file, atomically, or at once to standard output."""
     if output and output != "-":
-        with atomic_write(output, mode) as stream:
+        with atomic_write(output) as stream:
             yield stream.write
         return
     out: IO[bytes] = sys.stdout.buffer

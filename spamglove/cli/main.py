@@ -93,7 +93,10 @@ def run() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that partial files are removed
+    for name in ("SIGTERM", "SIGHUP", "SIGQUIT"):  # as Ctrl-C, so that partial files are removed
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:  # which nohup asks for
+            signal.signal(number, signal.default_int_handler)
     logger = logging.getLogger("spamglove")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)

@@ -1,17 +1,14 @@
 """Options that several verbs share."""
 
-import os
 import shlex
 import sys
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from spamglove.choices import BLOCKS, INPUT_FORMATS
-from spamglove.cli.console import say
-from spamglove.files import check_output
+from spamglove.cli.console import say, telling_notes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,6 +23,11 @@ block_option = click.option(
     type=click.Choice(BLOCKS),
     default="spam",
     help="Call fraud and marketing spam, or fraud alone.",
+)
+region_option = click.option(
+    "--region",
+    metavar="GB",
+    help="The country of phone numbers without a country code.  [default: as kept with the rules]",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 seed_option = click.option(
@@ -54,10 +56,13 @@ def combined(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
 # Their names are the fields of ReadOptions.
 reader_options = combined(
     click.option(
-        "--input-format", "format", type=click.Choice(INPUT_FORMATS), help="Override the suffix."
+        "--input-format",
+        "format",
+        type=click.Choice(INPUT_FORMATS),
+        help="[default: found from the file]",
     ),
     click.option(
-        "--encoding", metavar="NAME", help="For text that is not UTF-8, UTF-16 or cp1252."
+        "--encoding", metavar="NAME", help="Such as utf-8 or cp1252.  [default: detected]"
     ),
     click.option(
         "--text-column", metavar="NAME", help="The column of messages, by name or number."
@@ -96,10 +101,12 @@ def labelled_messages(
     import pandas as pd
 
     from spamglove.messages.corpora import downloaded_corpora
-    from spamglove.messages.labelled import read_messages
+    from spamglove.messages.labelled import read_table
     from spamglove.messages.shipped import shipped_messages
+    from spamglove.messages.source import ReadOptions
 
-    own = read_messages(*files, **reading) if files else None
+    with telling_notes() as notes:
+        own = read_table(files, ReadOptions(labels="required", **reading), notes) if files else None
     if own is not None and not with_shipped:
         return own
     shipped = shipped_messages(corpora := downloaded_corpora())
@@ -133,16 +140,3 @@ def reader_arguments(reading: dict[str, Any]) -> str:
         for name, value in reading.items()
         if value
     )
-
-
-def check_outputs(
-    outputs: Sequence[str | None], files: Sequence[str], others: Sequence[str | None]
-) -> None:
-    """Refuse outputs that cannot be written, or that would replace an input or each other."""
-    from spamglove.messages.read import list_sources
-
-    named = [output for output in outputs if output]
-    if len(set(map(os.path.abspath, named))) < len(named):
-        raise click.UsageError("two outputs have the same name")
-    for output in named:
-        check_output(output, [*list_sources(files, Counter()), *filter(None, others)])

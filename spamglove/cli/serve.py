@@ -16,6 +16,7 @@ from spamglove.errors import import_extra
 )
 @options.model_option
 @options.block_option
+@options.region_option
 @click.option(
     "--allowed-host",
     "allowed_hosts",
@@ -34,6 +35,7 @@ def serve(
     port: int,
     model: str | None,
     block: str,
+    region: str | None,
     allowed_hosts: Sequence[str],
     token: str | None,
 ) -> None:
@@ -50,7 +52,9 @@ def serve(
     from spamglove.server.guard import listen
 
     with listen(host, port, token) as listener:
-        app = create_app(Corrections(model, block=block), [host, *allowed_hosts], token)
+        app = create_app(
+            Corrections(model, block=block, region=region), [host, *allowed_hosts], token
+        )
         say(
             f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
         )

@@ -12,9 +12,10 @@ import click
 from spamglove.choices import CLASSIFIERS, CLEANINGS, CUSTOM, FEATURES, WEIGHTINGS
 from spamglove.cli import options
 from spamglove.cli.console import print_json, progress_bars, say
+from spamglove.cli.outputs import check_writable, guard_outputs
 from spamglove.cli.results import print_summary
 from spamglove.errors import InputError
-from spamglove.files import check_output
+from spamglove.messages.source import Notes
 
 
 @click.command()
@@ -70,6 +71,7 @@ def train(
     """
     from spamglove.estimators.spam_filter import SpamFilter
     from spamglove.evaluation.validation import cross_validate
+    from spamglove.messages.read import list_sources
     from spamglove.model.storage.archive import shipped_model_path
 
     recipe = {name: settings.pop(name) for name in SpamFilter().get_params() if name in settings}
@@ -77,9 +79,9 @@ def train(
     spam_filter.recipe()  # refuses bad settings before any file is read
     if output and Path(output).resolve() == shipped_model_path().resolve():
         raise InputError(f"{output} is the shipped model; choose another name, or run: make model")
-    options.check_outputs([output, report], files, [*vectors, recipe["corpus"]])
+    guard_outputs([output, report], [*list_sources(files, Notes()), *vectors, recipe["corpus"]])
     if not output:  # find out now, not after training, whether the folder can be written
-        check_output(_new_model_path() if Path("models").exists() else "models")
+        check_writable(Path(_new_model_path() if Path("models").exists() else "models"))
     messages = options.labelled_messages(files, with_shipped, settings)
     with progress_bars() as progress:
         result = cross_validate(spam_filter, messages, folds=folds, fit_all=True, progress=progress)

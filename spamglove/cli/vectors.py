@@ -10,9 +10,10 @@ import click
 from spamglove.choices import MAP_METHODS, VECTOR_FORMATS
 from spamglove.cli import options
 from spamglove.cli.console import print_json, print_table, say
+from spamglove.cli.outputs import guard_outputs
 from spamglove.cli.vectors_train import train
 from spamglove.errors import InputError
-from spamglove.files import atomic_write, check_output
+from spamglove.files import atomic_write
 from spamglove.messages.terminal import printable
 from spamglove.vectors import download as downloads
 
@@ -81,7 +82,7 @@ def convert(
     """
     if not (output := output or named_output):
         raise click.UsageError("name the output file")
-    check_output(output, [source])
+    guard_outputs([output], [source])
     loaded = _load(source, limit)
     loaded.save(output, format)
     say(f"Wrote {len(loaded):,} vectors to {output}")
@@ -221,7 +222,7 @@ def plot(
 
     if (format := Path(output).suffix.lower()[1:]) not in ("png", "svg", "pdf"):
         raise click.UsageError("the output must end in .png, .svg or .pdf")
-    check_output(output, [source or ""])
+    guard_outputs([output], [source])
     split = [chain.split("," if "," in chain else "-") for chain in chains]
     figure = plot_words(_load(source, limit), words, split, method=method)
     with atomic_write(output) as stream:

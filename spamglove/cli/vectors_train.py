@@ -8,7 +8,7 @@ import click
 from spamglove.choices import CLEANINGS, DEVICES
 from spamglove.cli import options
 from spamglove.cli.console import progress_bars, say
-from spamglove.files import check_output
+from spamglove.cli.outputs import guard_outputs
 from spamglove.glove.settings import Resources, Settings, parse_size
 from spamglove.threads import available_threads
 
@@ -63,14 +63,15 @@ def train(
     from spamglove.text.cleaner import corpus_cleaner
     from spamglove.vectors.load import load_vectors
 
-    check_output(output, [corpus, init or ""])
+    is_device = Path(output).exists() and not Path(output).is_file()
+    checkpoint = None if is_device else f"{output}.checkpoint"
+    guard_outputs([output, checkpoint], [corpus, init])
     resources = Resources(
         available_threads() if threads is None else threads, parse_size(memory), device
     )
     start = load_vectors(init) if init else None
     if dim is None:
         dim = start.dim if start else Settings.dim
-    is_device = Path(output).exists() and not Path(output).is_file()
     with progress_bars(log=True) as progress:
         vectors, losses = train_glove(
             pieces_of_file(corpus),
@@ -78,7 +79,7 @@ def train(
             resources,
             cleaner=corpus_cleaner(cleaning),
             init=start,
-            checkpoint=None if is_device else Path(f"{output}.checkpoint"),
+            checkpoint=Path(checkpoint) if checkpoint else None,
             resume=resume,
             progress=progress,
         )

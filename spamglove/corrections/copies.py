@@ -1,48 +1,76 @@
-"""Find the correction, if any, that each message is a copy of."""
+"""Find the correction, if any, that each message is a copy of.
 
-import secrets
-from collections.abc import Sequence
+Scams copy real notices and change only the way to answer, so the wording alone decides nothing.
+A correction is filed under its wording's MinHash bands together with a claim on its contacts, and
+a message finds it only by making the same claim.
+"""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from spamglove.corrections.signatures import signatures
+from spamglove.corrections.contacts import ContactReader, Contacts
 from spamglove.corrections.store import Correction
+from spamglove.corrections.varying import STAND_INS
+from spamglove.corrections.wording import wordings
 from spamglove.messages.similarity import band_keys, cosines
-from spamglove.text.cleaner import Cleaner
+from spamglove.model.encoder import Encoder, Features
 from spamglove.text.keys import MISSING, KeyIndex, span_keys
 from spamglove.text.texts import Texts
-from spamglove.text.tokens import Tokens
 
 LEAST_COSINE = 0.8
 _BANDS, _ROWS = 16, 4
+_FEWEST_WORDS = 4  # fewer say too little to know a scam by
 
 
 class Matches(NamedTuple):
-    """Messages, and the correction that each one matches."""
+    """Messages, the correction that each one matches, and whether their contacts differ."""
 
     messages: np.ndarray
     corrections: np.ndarray
+    other_contacts: np.ndarray
+
+
+class _Bands:
+    """Which correction is filed under each key. Where two collide, the first wins."""
+
+    def __init__(self, keys: np.ndarray, owners: np.ndarray) -> None:
+        self._index = KeyIndex()
+        numbers = self._index.add(keys.T.ravel())
+        self._owners = owners[np.unique(numbers, return_index=True)[1] // _BANDS]
+
+    def pairs(self, keys: np.ndarray) -> np.ndarray:
+        """Each distinct (column of `keys`, correction) that shares a key."""
+        found = self._index.find(keys.ravel())
+        hits = np.flatnonzero(found != MISSING)
+        pairs = np.sort(hits % max(keys.shape[1], 1) << 32 | self._owners[found[hits]])
+        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+        return np.column_stack([pairs >> 32, pairs & 0xFFFFFFFF])
 
 
 class CopyIndex:
-    """Corrections by their exact text and by MinHash bands. Where two collide, the later wins."""
+    """Corrections by their exact text and by their wording, newest first."""
 
-    def __init__(self, corrections: Sequence[Correction], cleaner: Cleaner) -> None:
-        newest_first = corrections[::-1]
-        self.spam = np.array([correction.label == "spam" for correction in newest_first])
-        self._numbers = {item.text: number for number, item in enumerate(newest_first)}
-        self._salt = np.uint64(secrets.randbits(64))
-        texts = Texts.of(self._numbers)
-        self._exact = KeyIndex(_byte_keys(texts))
-        self._wordings, contacts = signatures(texts, cleaner(texts), self._salt)
-        # A ham correction is filed under its contacts too, so no other number or link can find it.
-        keys = band_keys(self._wordings, _BANDS, _ROWS) ^ np.where(
-            self.spam, np.uint64(0), contacts
-        )
-        self._bands = KeyIndex()
-        numbers = self._bands.add(keys.T.ravel())
-        self._owners = np.unique(numbers, return_index=True)[1] // _BANDS
+    def __init__(self, corrections: Sequence[Correction], encoder: Encoder) -> None:
+        self.corrections = corrections[::-1]
+        self.spam = np.array([correction.label == "spam" for correction in self.corrections])
+        self._encoder, self._reader = encoder, ContactReader(encoder.cleaner.known_words)
+        # Copies are told by their links and numbers, which plain cleaning drops.
+        self._cleaner = replace(encoder.cleaner, cleaning="markers", wary=True)
+        self._numbers = {item.text: number for number, item in enumerate(self.corrections)}
+        self._texts = Texts.of(self._numbers.keys())
+        self._exact = KeyIndex(_byte_keys(self._texts))
+        self._tokens = self._cleaner(self._texts)
+        self._wordings = wordings(self._tokens)
+        self._keys = band_keys(self._wordings, _BANDS, _ROWS)
+        self._by_wording = _Bands(self._keys, np.arange(len(corrections)))
+
+    def __getstate__(self) -> dict[str, object]:
+        """Claims are hashed with a secret of each process, so that none can be forged."""
+        return {name: value for name, value in vars(self).items() if name != "_by_claim"}
 
     def exact(self, texts: Texts) -> Matches:
         """Messages that are a corrected text, apart from white space around it."""
@@ -53,23 +81,78 @@ class CopyIndex:
         found = (
             (row, self._numbers.get(texts[row].strip())) for row in np.flatnonzero(suspect).tolist()
         )
-        return Matches(
-            *np.array([pair for pair in found if pair[1] is not None], np.int64).reshape(-1, 2).T
-        )
+        pairs = np.array([pair for pair in found if pair[1] is not None], np.int64).reshape(-1, 2)
+        return Matches(pairs[:, 0], pairs[:, 1], np.zeros(len(pairs), bool))
 
-    def near(self, texts: Texts, tokens: Tokens) -> Matches:
-        """Messages that are near-copies, each with its nearest correction."""
-        wordings, contacts = signatures(texts, tokens, self._salt)
-        keys = band_keys(wordings, _BANDS, _ROWS)
-        found = self._bands.find(np.concatenate([keys, keys ^ contacts], axis=None))
-        hits = np.flatnonzero(found != MISSING)
-        pairs = np.sort(hits % len(texts) << 32 | self._owners[found[hits]])
-        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
-        pairs = np.column_stack([pairs >> 32, pairs & 0xFFFFFFFF])
-        nearness = cosines(wordings, self._wordings, pairs)
-        pairs, nearness = pairs[nearness >= LEAST_COSINE], nearness[nearness >= LEAST_COSINE]
-        pairs = pairs[np.lexsort((-nearness, pairs[:, 0]))]
-        return Matches(*pairs[np.diff(pairs[:, 0], prepend=-1) > 0].T)
+    def near(self, texts: Texts, features: Features, known: np.ndarray) -> Matches:
+        """Near-copies, apart from the `known` rows, each with its nearest correction.
+
+        One with the message's own contacts comes before any with others.
+        """
+        tokens, link_flags = features.tokens, features.links.flags
+        if self._encoder.cleaner.cleaning != "markers" or not self._encoder.cleaner.wary:
+            tokens = self._cleaner(texts)
+            link_flags = self._encoder.reputation.judge(tokens).flags
+        own_wordings = wordings(tokens)
+        keys = band_keys(own_wordings, _BANDS, _ROWS)
+        alike = self._by_wording.pairs(keys)
+        alike = alike[cosines(own_wordings, self._wordings, alike) >= LEAST_COSINE]
+        rows = np.setdiff1d(alike[:, 0], known)
+        if not len(rows):
+            return Matches(rows, rows, np.zeros(0, bool))
+        contacts = self._reader.read(texts, tokens, link_flags, rows)
+        claimants, tags, loose = _tagged(rows, map(_claims_of_message, contacts))
+        pairs = self._by_claim.pairs(keys[:, claimants] ^ tags)
+        loose, pairs[:, 0] = loose[pairs[:, 0]], claimants[pairs[:, 0]]
+        nearness = cosines(own_wordings, self._wordings, pairs)
+        order = np.lexsort((pairs[:, 1], -nearness, loose, pairs[:, 0]))
+        order = order[nearness[order] >= LEAST_COSINE]
+        best = order[np.diff(pairs[order, 0], prepend=-1) > 0]
+        return Matches(pairs[best, 0], pairs[best, 1], loose[best])
+
+    @cached_property
+    def _by_claim(self) -> _Bands:
+        rows = np.arange(len(self.corrections))
+        link_flags = self._encoder.reputation.judge(self._tokens).flags
+        contacts = self._reader.read(self._texts, self._tokens, link_flags, rows)
+        owners, tags, _ = _tagged(rows, map(_claims_of_correction, contacts, self.spam))
+        return _Bands(self._keys[:, owners] ^ tags, owners)
+
+
+class _Claim(NamedTuple):
+    tag: Hashable
+    loose: bool = False  # it holds though the contacts differ
+
+
+def _claims_of_correction(contacts: Contacts, spam: bool) -> Iterator[_Claim]:
+    says_enough = contacts.words >= _FEWEST_WORDS
+    if not spam or says_enough or contacts.ways or STAND_INS.isdisjoint(contacts.fixed):
+        yield _Claim(("all but the harmless parts", contacts.fixed))
+    if spam and (says_enough or contacts.ways):
+        yield _Claim(("the same ways", contacts.ways))
+    if spam and says_enough:
+        # A campaign changes its numbers and hosts. The notice that it imitates has a trusted host,
+        # or lacks the link or the number that the scam added.
+        yield _Claim(("the same kind of ways", contacts.hosts, contacts.has_number))
+        yield _Claim("an untrusted link")
+
+
+def _claims_of_message(contacts: Contacts) -> Iterator[_Claim]:
+    yield _Claim(("all but the harmless parts", contacts.fixed))
+    yield _Claim(("the same ways", contacts.ways))
+    yield _Claim(("the same kind of ways", contacts.hosts, contacts.has_number), loose=True)
+    if contacts.has_untrusted_link:
+        yield _Claim("an untrusted link", loose=True)
+
+
+def _tagged(
+    rows: np.ndarray, claims: Iterable[Iterable[_Claim]]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For every claim: its row, its hash, and whether it is loose."""
+    listed = zip(rows.tolist(), claims, strict=True)
+    found = [(row, hash(claim.tag), claim.loose) for row, own in listed for claim in own]
+    owners, tags, loose = np.array(found, np.int64).reshape(-1, 3).T
+    return owners, tags.astype(np.uint64), loose.astype(bool)
 
 
 def _byte_keys(texts: Texts) -> np.ndarray:

@@ -1,7 +1,6 @@
 """Lay corrections and sender rules over a model's verdicts. The scores stay the model's."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from spamglove.corrections.store import Correction
 from spamglove.model.scorer import Scored, Scorer
 from spamglove.text.texts import Texts
 
+NEAR_COPY = "correction of a near-copy"
 _NO_ROWS = np.zeros(0, np.int64)
 
 
@@ -22,29 +22,27 @@ class CorrectedScorer:
     """
 
     def __init__(
-        self, scorer: Scorer, corrections: Sequence[Correction] = (), rules: Mapping[str, str] = {}
+        self,
+        scorer: Scorer,
+        corrections: Sequence[Correction] = (),
+        senders: SenderRules | None = None,
     ) -> None:
-        self.scorer, self._senders = scorer, SenderRules(rules)
-        # Copies are told by their links and numbers, which plain cleaning drops.
-        self._cleaner = replace(scorer.model.encoder.cleaner, cleaning="markers")
-        self._copies = CopyIndex(corrections, self._cleaner) if corrections else None
+        self.scorer, self._senders = scorer, senders
+        self._copies = CopyIndex(corrections, scorer.model.encoder) if corrections else None
 
     def score_batch(self, texts: Texts, senders: Sequence[str] | None = None) -> Scored:
         """The model's result on one batch, with its verdicts overruled where a rule applies."""
         scored = self.scorer.score_batch(texts)
-        texts, features, verdicts = scored
+        verdicts = scored.verdicts
         allowed, blocked = self._ruled_rows(senders)
         # From the weakest to the strongest, each overwriting the last.
         if self._copies:
-            has_markers = self.scorer.model.encoder.cleaner.cleaning == "markers"
-            tokens = features.tokens if has_markers else self._cleaner(texts)
-            rows, found = self._copies.near(texts, tokens)
-            verdicts.overrule(rows, self._copies.spam[found], "correction of a near-copy")
+            exact = self._copies.exact(scored.texts)
+            _overrule_near_copies(self._copies, scored, exact.messages)
         if len(blocked):
             verdicts.overrule(blocked, True, "blocked sender")
         if self._copies:
-            rows, found = self._copies.exact(texts)
-            verdicts.overrule(rows, self._copies.spam[found], "correction")
+            verdicts.overrule(exact.messages, self._copies.spam[exact.corrections], "correction")
         if len(allowed):
             suspicious = verdicts.spam[allowed]  # senders can be forged
             verdicts.overrule(allowed, False, "allowed sender")
@@ -53,8 +51,18 @@ class CorrectedScorer:
 
     def _ruled_rows(self, senders: Sequence[str] | None) -> tuple[np.ndarray, np.ndarray]:
         """The rows whose sender is allowed, and those whose sender is blocked."""
-        if senders is None or not self._senders:
+        if senders is None or self._senders is None:
             return _NO_ROWS, _NO_ROWS
         rule_of = {sender: self._senders.rule_for(sender) for sender in set(senders)}
         rules = np.array([rule_of[sender] for sender in senders], object)
         return np.flatnonzero(rules == "allow"), np.flatnonzero(rules == "block")
+
+
+def _overrule_near_copies(copies: CopyIndex, scored: Scored, known: np.ndarray) -> None:
+    texts, features, verdicts = scored
+    rows, found, other_contacts = copies.near(texts, features, known)
+    # With another number or host, what the model trusts may be the notice that was imitated.
+    doubtful = rows[other_contacts & ~verdicts.spam[rows] & ~verdicts.unsure[rows]]
+    reasons = [f"{NEAR_COPY} #{copies.corrections[number].id}" for number in found.tolist()]
+    verdicts.overrule(rows, copies.spam[found], reasons)
+    verdicts.unsure[doubtful] = True

@@ -1,15 +1,17 @@
 """Corrections and sender rules, in a SQLite file that only its owner can read."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from spamglove.corrections.senders import check_rule, checked_region, rule_key
 from spamglove.errors import InputError
-from spamglove.files import StrPath, data_folder
-from spamglove.messages import labels
+from spamglove.files import StrPath, corrections_path
+from spamglove.messages.labels import is_spam
 from spamglove.messages.limits import LONGEST_MESSAGE
 from spamglove.text.texts import Texts
 
@@ -25,6 +27,7 @@ _SCHEMA = (
         rule TEXT NOT NULL CHECK (rule IN ('allow', 'block')))""",
     f"PRAGMA user_version = {SCHEMA_VERSION}",
 )
+_SETTINGS = "CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)"
 _WAIT_SECONDS = 60
 
 
@@ -34,54 +37,76 @@ class Correction(NamedTuple):
     text: str
     label: str
     date: str
+    id: int
 
 
 class CorrectionStore:
     """A write is on disk when its call returns. Any number of processes may share the file."""
 
     def __init__(self, path: StrPath | None = None) -> None:
-        self.path = Path(path) if path else data_folder() / "corrections.sqlite"
+        self.path = Path(path) if path else corrections_path()
 
-    def learn(self, texts: Iterable[str], label: str) -> int:
-        """Record the texts' label, replacing any earlier one. Returns how many texts there were."""
-        if (spam := labels.is_spam(label)) is None:
-            raise InputError(f"{label!r} is not a label; use spam or ham")
-        stored = _stripped(texts)
+    def learn(self, texts: Iterable[str], labels: Iterable[object]) -> int:
+        """Record each text's label, replacing any earlier one. Returns the number of texts."""
+        pairs = zip(Texts.of(texts), map(_side, labels), strict=False)
+        stored = {text.strip(): label for text, label in pairs if text.strip()}
         if not stored or max(len(text.encode()) for text in stored) > LONGEST_MESSAGE:
             raise InputError(f"a correction needs a text of 1 to {LONGEST_MESSAGE:,} bytes")
         with self._transaction(write=True) as database:
-            rows = ((text, "spam" if spam else "ham") for text in stored)
             database.executemany(
-                "INSERT OR REPLACE INTO corrections (text, label) VALUES (?, ?)", rows
+                "INSERT OR REPLACE INTO corrections (text, label) VALUES (?, ?)", stored.items()
             )
         return len(stored)
 
-    def forget(self, texts: Iterable[str]) -> int:
-        """Remove the corrections of exactly these texts. Returns how many there were."""
-        rows = [(text,) for text in _stripped(texts)]
+    def forget(self, texts: Iterable[str] = (), ids: Iterable[int] = ()) -> int:
+        """Remove the corrections with these texts or numbers. Returns how many there were."""
+        given, numbers = set(map(_as_files_hold_it, Texts.of(texts))), set(ids)
         with self._transaction(write=True) as database:
-            return database.executemany("DELETE FROM corrections WHERE text = ?", rows).rowcount
+            stored = database.execute("SELECT id, text FROM corrections").fetchall()
+            rows = [(n,) for n, text in stored if n in numbers or _as_files_hold_it(text) in given]
+            database.executemany("DELETE FROM corrections WHERE id = ?", rows)
+        return len(rows)
 
     def corrections(self) -> list[Correction]:
         """Every correction, oldest first."""
-        return list(
-            map(Correction._make, self._select("text, label, date FROM corrections ORDER BY id"))
-        )
+        rows = self._select("corrections", "text, label, date, id", "ORDER BY id")
+        return list(map(Correction._make, rows))
 
     def sender_rules(self) -> dict[str, str]:
         """`allow` or `block`, by sender."""
-        return dict(self._select("sender, rule FROM senders ORDER BY sender"))
+        return dict(self._select("senders", "sender, rule", "ORDER BY sender"))
 
-    def set_sender_rule(self, sender: str, rule: str | None) -> bool:
-        """Store a rule under this exact spelling, or remove it. Returns whether a row changed."""
+    def region(self) -> str | None:
+        """The country of numbers that are written without a country code."""
+        return dict(self._select("settings", "name, value")).get("region")
+
+    def set_region(self, region: str) -> None:
+        """Keep a region. Rules gain its country code now, so that a later one cannot move them."""
+        checked = checked_region(region)
         with self._transaction(write=True) as database:
+            database.execute(_SETTINGS)
+            database.execute("INSERT OR REPLACE INTO settings VALUES ('region', ?)", [checked])
+            # Where two spellings of one sender disagree, allow comes last and stays.
+            rules = database.execute("SELECT * FROM senders ORDER BY rule DESC").fetchall()
+            database.execute("DELETE FROM senders")
+            rows = ((rule_key(sender, checked), rule) for sender, rule in rules)
+            database.executemany("INSERT OR REPLACE INTO senders VALUES (?, ?)", rows)
+
+    def set_sender_rule(self, sender: str, rule: str | None, region: str | None) -> str | None:
+        """Store a sender's rule, or remove it. Returns its spelling here, if anything changed."""
+        if rule:
+            check_rule(sender)
+        if region:
+            self.set_region(region)
+        region = self.region()
+        key = rule_key(str(sender), region)
+        with self._transaction(write=True) as database:
+            stored = database.execute("SELECT sender FROM senders").fetchall()
+            same = [row for row in stored if rule_key(row[0], region) == key]
+            database.executemany("DELETE FROM senders WHERE sender = ?", same)
             if rule:
-                done = database.execute(
-                    "INSERT OR REPLACE INTO senders VALUES (?, ?)", (sender, rule)
-                )
-            else:
-                done = database.execute("DELETE FROM senders WHERE sender = ?", (sender,))
-            return done.rowcount > 0
+                database.execute("INSERT INTO senders VALUES (?, ?)", (key, rule))
+        return key if rule or same else None
 
     def stamp(self) -> tuple[int, ...]:
         """A value that changes when the file does."""
@@ -91,12 +116,13 @@ class CorrectionStore:
             return ()
         return status.st_mtime_ns, status.st_size, status.st_ino
 
-    def _select(self, query: str) -> list[tuple]:
+    def _select(self, table: str, columns: str, order: str = "") -> list[tuple]:
         if not self.stamp():
             return []
         with self._transaction(write=False) as database:
-            is_new = database.execute("PRAGMA user_version").fetchone()[0] == 0
-            return [] if is_new else database.execute(f"SELECT {query}").fetchall()
+            found = database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [table])
+            query = f"SELECT {columns} FROM {table} {order}"
+            return database.execute(query).fetchall() if found.fetchone() else []
 
     @contextmanager
     def _transaction(self, write: bool) -> Iterator[sqlite3.Connection]:
@@ -124,5 +150,12 @@ class CorrectionStore:
             ) from error
 
 
-def _stripped(texts: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(stripped for text in Texts.of(texts) if (stripped := text.strip())))
+def _side(label: object) -> str:
+    if (spam := is_spam(label)) is None:
+        raise InputError(f"{label!r} is not a label; use spam or ham")
+    return "spam" if spam else "ham"
+
+
+def _as_files_hold_it(text: str) -> str:
+    """Reading a file turns every line ending into a line feed."""
+    return re.sub("\r\n?", "\n", text.strip())

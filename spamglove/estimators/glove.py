@@ -114,3 +114,8 @@ class GloVe(TransformerMixin, TextEstimator):
         """The mean of each message's word vectors."""
         check_is_fitted(self)
         return self._embedding.transform(X)
+
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        """The names of the output columns."""
+        check_is_fitted(self)
+        return np.array([f"glove{k}" for k in range(self.vectors_.dim)], object)

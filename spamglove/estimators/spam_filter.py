@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from spamglove.choices import BLOCKS, CUSTOM
 from spamglove.errors import check_choice
 from spamglove.estimators.base import Messages, TextEstimator
+from spamglove.estimators.frames import verdict_frame
 from spamglove.files import StrPath
 from spamglove.model.explain import Explanation, explain
 from spamglove.model.model import Model
@@ -176,9 +177,8 @@ class SpamFilter(ClassifierMixin, TextEstimator):
 
         A Series keeps its index.
         """
-        texts = X if isinstance(X, pd.Series | list | str) else list(X)
-        table = pd.DataFrame({"text": texts, **self.scorer_.classify(texts).columns()})
-        return table.drop(columns="decided_by")
+        texts = Texts.of(X)
+        return verdict_frame(texts, self.scorer_.classify(texts), X).drop(columns="decided_by")
 
     def explain(self, X: Messages) -> list[Explanation]:
         """How each word and link moved each message's margin."""

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from spamglove.choices import CUSTOM
-from spamglove.errors import InputError
+from spamglove.errors import InputError, InputTypeError
 from spamglove.estimators.spam_filter import SpamFilter
 from spamglove.evaluation.metrics import summarise
 from spamglove.evaluation.out_of_fold import out_of_fold, recipe_trial, verdict_table
@@ -60,6 +60,8 @@ def cross_validate(
     Vectors, scalers and thresholds are all fitted on the training side, by any weights in a column
     `sample_weight`. With `fit_all`, the result's `model` is the filter trained on every message.
     """
+    if not isinstance(spam_filter, SpamFilter):
+        raise InputTypeError("cross_validate takes a SpamFilter; use scikit-learn's for a pipeline")
     recipe = spam_filter.recipe()
     dataset = Dataset.of_table(messages)
     recipe, splits = recipe.settled(dataset), grouped_folds(dataset, folds, recipe.seed)

@@ -1,11 +1,13 @@
 """Text for the trainer, in pieces of bounded size."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from spamglove.files import StrPath, open_binary
-from spamglove.messages.decoding import text_chunks
+from spamglove.messages.decoding import CHUNK_BYTES, text_chunks
+from spamglove.messages.source import Notes, Source
 from spamglove.text.texts import Texts
 from spamglove.text.tokens import Tokens
 
@@ -24,8 +26,20 @@ def pieces_of_texts(texts: Iterable[str] | Texts) -> Iterator[Piece]:
 
 def pieces_of_file(path: StrPath) -> Iterator[Piece]:
     """A text file, plain or compressed, whose lines may be of any length."""
+    source, rest = Source(str(path), notes=Notes(on_guess=warnings.warn)), ""
     with open_binary(Path(path)) as stream:
-        for chunk in text_chunks(stream, str(path)):
-            continues = not chunk.endswith("\n")
-            lines = chunk + "\n" if continues else chunk
-            yield Piece(Texts.of_lines(lines.encode()), continues)
+        for chunk in text_chunks(stream, source):
+            chunk = rest + chunk
+            cut = chunk.rfind("\n") + 1 or chunk.rfind(" ") + 1
+            cut = cut or (len(chunk) if len(chunk) >= CHUNK_BYTES else 0)
+            chunk, rest = chunk[:cut], chunk[cut:]
+            if chunk:
+                yield _piece(chunk)
+    if rest:
+        yield _piece(rest)
+    source.notes.warn_of_counts()
+
+
+def _piece(text: str) -> Piece:
+    continues = not text.endswith("\n")
+    return Piece(Texts.of_lines((text + "\n" if continues else text).encode()), continues)

@@ -1,146 +1,52 @@
-"""The exports of two Android apps: SMS Backup & Restore (XML) and SMS Import / Export (ZIP)."""
+"""Android's messages, whose fields have the same names in every app's export."""
 
-import re
-from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
-from xml.parsers import expat
 
-from spamglove.errors import InputError
-from spamglove.messages.columns import Block
-from spamglove.messages.limits import LimitError, check_record
-
-_NAMES = ["text", "sender", "date", "direction"]
-_MMS_SENDER = "137"
-_ATTACHMENT = re.compile(r'data="[\w+/=&#;]{1000,}', re.ASCII)
-_MORE_ATTACHMENT = re.compile(r"[\w+/=&#;]*", re.ASCII)
-_REFERENCES = re.compile(
-    r"(?:&#(?:5[5-7]\d{3}|[0-8]|1[124-9]|2\d|3[01]|x[dD][89a-fA-F][\da-fA-F]{2});)+"
-)
+_BOXES = frozenset("123456")  # received, sent, draft, outbox, failed and queued
+_REPORTS = ("134", "135", "136")  # an MMS was delivered or read
+_LEAST_MILLISECONDS = 10**11  # 1973; a smaller number counts seconds, as an MMS's date does
 
 
-def xml_blocks(chunks: Iterable[str], source: str) -> Iterator[Block]:
-    """Stream the messages of a backup, leaving its attachments unread."""
-    backup, parser, fed = _Backup(source), expat.ParserCreate(), 0
-    parser.StartElementHandler, parser.EndElementHandler = backup.start, backup.end
-    parser.EntityDeclHandler = _refuse_entities
-    try:
-        for chunk in _without_attachments(chunks):
-            data = _REFERENCES.sub(_join_surrogates, chunk)
-            parser.Parse(data if fed else data.lstrip())
-            fed += len(data)
-            check_record(fed - parser.CurrentByteIndex)
-            if backup.rows:
-                yield _block(backup.rows)
-                backup.rows = []
-        if fed:
-            parser.Parse("", True)
-    except expat.ExpatError as error:
-        raise InputError(
-            f"{source}, line {error.lineno}: {expat.ErrorString(error.code)}; "
-            "the backup is cut off or damaged, so export it again"
-        ) from error
-    if backup.rows:
-        yield _block(backup.rows)
+def is_exported(record: dict[str, Any]) -> bool:
+    """Whether these are the fields of an SMS or an MMS."""
+    if "m_type" in record:
+        return True
+    has_text = "body" in record or "thread_id" in record  # an empty body may be left out
+    return has_text and "address" in record and str(record.get("type")) in _BOXES
 
 
-def export_blocks(batches: Iterable[list[Any]], source: str) -> Iterator[Block]:
-    """The messages among the parsed lines of messages.ndjson."""
-    for records in filter(None, batches):
-        try:
-            yield _block([_exported(record) for record in records])
-        except (AttributeError, TypeError) as error:
-            raise InputError(
-                f"{source} is not an SMS Import / Export file; export it again"
-            ) from error
+def is_report(record: dict[str, Any]) -> bool:
+    """Whether this only reports on another message."""
+    return record.get("m_type") in _REPORTS
 
 
-def _exported(record: dict[str, Any]) -> tuple[str, ...]:
-    if "m_type" not in record:
-        text, sender = record.get("body") or "", record.get("address") or ""
-        return _row(text, sender, record.get("date"), 1000, record.get("type"))
-    sender = (record.get("__sender_address") or {}).get("address") or ""
-    return _row(
-        _mms_text(record.get("__parts") or []), sender, record.get("date"), 1, record.get("msg_box")
-    )
+def as_sms(record: dict[str, Any]) -> dict[str, Any]:
+    """An exported message with an SMS's `body`, `address` and `type`, and its date in ISO 8601."""
+    if not is_exported(record):
+        return record
+    message = {"body": "", **record, "date": _date(record.get("date"))}
+    if "m_type" in record:
+        sender = record.get("__sender_address") or record.get("sender_address") or record
+        message["address"] = sender.get("address") if isinstance(sender, dict) else sender
+        message["body"], message["type"] = _mms_text(record), record.get("msg_box")
+    if message["address"] == "null":
+        message["address"] = ""
+    return message
 
 
-def _mms_text(parts: list[dict[str, str]]) -> str:
+def _mms_text(record: dict[str, Any]) -> str:
+    parts = record.get("__parts") or record.get("parts")
+    parts = [part for part in parts if isinstance(part, dict)] if isinstance(parts, list) else []
     texts = [part for part in parts if part.get("ct") == "text/plain"]
-    texts.sort(key=lambda part: int(seq) if (seq := part.get("seq", "")).isdecimal() else -1)
-    return "\n".join(part.get("text") or "" for part in texts)
+    texts.sort(key=lambda part: str(part.get("seq", "")).zfill(9))
+    pieces = [record.get("sub"), *(part.get("text") for part in texts)]
+    return "\n".join(str(piece) for piece in pieces if piece and piece != "null")
 
 
-def _row(
-    text: str, sender: str, ticks: str | None, ticks_a_second: int, box: str | None
-) -> tuple[str, ...]:
+def _date(ticks: Any) -> Any:
     try:
-        date = datetime.fromtimestamp(int(ticks or "") // ticks_a_second, UTC).isoformat()
-    except (ValueError, OverflowError, OSError):
-        date = ""
-    return (
-        str(text),
-        "" if sender == "null" else str(sender),
-        date,
-        "inbound" if box in ("1", None) else "outbound",
-    )
-
-
-def _block(rows: list[tuple[str, ...]]) -> Block:
-    return Block(_NAMES, list(zip(*rows, strict=True)))
-
-
-class _Backup:
-    """Collects rows from the parser's events."""
-
-    def __init__(self, source: str) -> None:
-        self.rows: list[tuple[str, ...]] = []
-        self._source, self._opened = source, False
-        self._mms: dict[str, str] = {}
-        self._parts: list[dict[str, str]] = []
-
-    def start(self, tag: str, fields: dict[str, str]) -> None:
-        if not self._opened and tag != "smses":
-            raise InputError(
-                f"{self._source} starts with <{tag}>, not <smses>; "
-                "give a message backup from SMS Backup & Restore"
-            )
-        self._opened = True
-        if tag == "sms":
-            text, sender = fields.get("body", ""), fields.get("address", "")
-            self.rows.append(_row(text, sender, fields.get("date"), 1000, fields.get("type")))
-        elif tag == "mms":
-            self._mms, self._parts = fields, []
-        elif tag == "part" and fields.get("text", "null") != "null":
-            self._parts.append(fields)
-        elif tag == "addr" and fields.get("type") == _MMS_SENDER:
-            self._mms["address"] = fields.get("address", "")
-
-    def end(self, tag: str) -> None:
-        if tag == "mms":
-            mms, text = self._mms, _mms_text(self._parts)
-            self.rows.append(
-                _row(text, mms.get("address", ""), mms.get("date"), 1000, mms.get("msg_box"))
-            )
-
-
-def _refuse_entities(*_: object) -> None:
-    raise LimitError("it declares XML entities, which can expand without bound; no backup has them")
-
-
-def _without_attachments(chunks: Iterable[str]) -> Iterator[str]:
-    inside = False
-    for chunk in chunks:
-        if inside and (more := _MORE_ATTACHMENT.match(chunk)):
-            chunk = chunk[more.end() :]
-        if chunk:
-            pieces = _ATTACHMENT.split(chunk)
-            inside = not pieces[-1]
-            yield 'data="'.join(pieces)
-
-
-def _join_surrogates(match: re.Match[str]) -> str:
-    """Emoji written as two UTF-16 halves, and control characters, are not legal XML."""
-    codes = (code.replace("x", "0x") for code in match[0][2:-1].split(";&#"))
-    units = "".join(chr(unit) if (unit := int(code, 0)) >= 32 else " " for code in codes)
-    return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        seconds = int(ticks) // 1000 if int(ticks) >= _LEAST_MILLISECONDS else int(ticks)
+        return datetime.fromtimestamp(seconds, UTC).isoformat()
+    except (TypeError, ValueError, OverflowError, OSError):
+        return "" if ticks == "null" else ticks

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from spamglove.download import DownloadError, fetch
 from spamglove.errors import InputError
 from spamglove.files import data_folder
 
@@ -51,18 +52,13 @@ def downloaded_corpora() -> Path | None:
 
 def download_corpora() -> Path:
     """Fetch each corpus that is missing or changed, and return their folder."""
-    import pooch
-
     folder = data_folder() / "corpora"
     for name, corpus in CORPORA.items():
-        url = f"{HOST}/{corpus.place}"
+        url, target = f"{HOST}/{corpus.place}", folder / f"{name}.csv"
         try:
-            pooch.retrieve(url, corpus.checksum, f"{name}.csv", folder)
-        except (OSError, ValueError) as error:
-            reason = "wrong checksum" if isinstance(error, ValueError) else error
-            raise InputError(
-                f"could not download {url} ({reason}); save it as {folder / name}.csv"
-            ) from error
+            fetch(url, corpus.checksum, target)
+        except DownloadError as error:
+            raise InputError(f"could not download {url} ({error}); save it as {target}") from error
     return folder
 
 

@@ -3,86 +3,147 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice
-from typing import Any
+from itertools import chain, islice, pairwise, starmap
+from typing import Any, NamedTuple
 
 from spamglove.errors import InputError
-from spamglove.messages.columns import Block, ReadOptions, holds_labels
-from spamglove.messages.grid import Grid, find_header, grid_blocks
+from spamglove.messages.columns import KNOWN_NAMES, holds_labels, plain_name
+from spamglove.messages.grid import grid_blocks
+from spamglove.messages.header import Grid, find_header
+from spamglove.messages.labels import is_spam
 from spamglove.messages.limits import LONGEST_RECORD
+from spamglove.messages.source import Block, ReadOptions, Source
 
 _SEPARATORS = ",\t;|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n')  # Excel's hint
-_SAMPLE_ROWS = 50
+_SAMPLE_ROWS, _SAMPLE_CHARACTERS = 50, 100_000
+_PHONE_OR_DATE = re.compile(r"\+?(?:\d[ :/T-]?){7,}")
+_QUOTE_ADVICE = 'write a quote inside a text as "", or use --input-format lines'
 
 
-def delimited_blocks(
-    chunks: Iterator[str], usual: str, source: str, options: ReadOptions, notes: Counter[str]
-) -> Iterator[Block]:
+class _Fitness(NamedTuple):
+    """What a separator makes of a sample, from the strongest sign to the weakest."""
+
+    wide_header: bool
+    labels: bool
+    lone_header: bool
+    one_width: bool
+
+
+def delimited_blocks(chunks: Iterator[str], usual: str, source: Source) -> Iterator[Block]:
     """Parse chunks of whole lines. `usual` is the separator that wins a tie."""
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_RECORD))
     first = next(chunks, "")
     if hint := _SEPARATOR_LINE.match(first):
         separator, first = hint[1], first[hint.end() :]
     else:
-        separator = max(usual + _SEPARATORS, key=lambda mark: _fitness(first, mark, options))
-    quoted = separator != "\t" or _uses_quotes(first)
+        separator = max(usual + _SEPARATORS, key=lambda m: _fitness(first, m, source.options))
+    chunks = chain([first], chunks)
+    if separator == "\t":
+        return grid_blocks(_tabbed_rows(chunks, source), separator, source)
     line = first.lstrip().partition("\n")[0]
-    dialect = {
-        "delimiter": separator,
-        "quoting": csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        "skipinitialspace": 0
-        < line.count(separator)
-        == line.count(f"{separator} "),  # typed by hand
-    }
-    rows = _rows(chain([first], chunks), dialect, source)
-    return grid_blocks(rows, separator, source, options, notes)
+    typed_by_hand = 0 < line.count(separator) == line.count(f"{separator} ")
+    spaced = typed_by_hand and any(_fitness(first, separator, source.options))
+    return grid_blocks(_quoted_rows(chunks, separator, source, spaced), separator, source)
 
 
-def reads_as_labelled(sample: str, options: ReadOptions) -> bool:
-    """Whether lines of text are `label<TAB>text`, with or without a header."""
-    rows = [line.split("\t") for line in sample.split("\n", _SAMPLE_ROWS)[:-1] if line.strip()]
+def reads_as_table(sample: str, options: ReadOptions) -> bool:
+    """Whether lines of text are `label<TAB>text`, or start with a header such as `sender,text`."""
+    rows = _sample_rows(sample, "\t")
     tabbed = [row for row in rows if len(row) > 1]
-    return 2 * len(tabbed) > len(rows) and (
-        holds_labels([row[0] for row in tabbed]) or find_header(rows, options) is not None
-    )
+    if 2 * len(tabbed) > len(rows):
+        return holds_labels([row[0] for row in tabbed]) or find_header(rows, options) is not None
+    for separator in _SEPARATORS:
+        rows = _sample_rows(sample, separator)
+        # Spaces tell "message, phone" in a sentence from a header.
+        names = {plain_name(cell) for row in rows[:1] for cell in row if cell == cell.strip()}
+        if len(names & KNOWN_NAMES) > 1 and find_header(rows, options) == 0:
+            return True
+    return False
 
 
-def _fitness(sample: str, separator: str, options: ReadOptions) -> tuple[bool, bool, bool]:
-    """Whether a separator gives a column of labels, a header, and rows of one width."""
+def _sample_rows(sample: str, separator: str) -> Grid:
     rows: Grid = []
+    quoting: Any = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
+    parsed = csv.reader(
+        io.StringIO(sample[:_SAMPLE_CHARACTERS]), delimiter=separator, quoting=quoting
+    )
     with suppress(csv.Error):
-        quoting: Any = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
-        parsed = csv.reader(io.StringIO(sample[:100_000]), delimiter=separator, quoting=quoting)
-        rows.extend(row for row in islice(parsed, _SAMPLE_ROWS) if any(row))
+        rows.extend(islice(filter(any, parsed), _SAMPLE_ROWS))
+    return rows
+
+
+def _fitness(sample: str, separator: str, options: ReadOptions) -> _Fitness:
+    rows = _sample_rows(sample, separator)
     header = find_header(rows, options)
+    if header is not None and len(rows[header]) == 1:
+        return _Fitness(False, False, True, False)
     split = [row for row in rows if len(row) > 1]
     labels = any(holds_labels([row[i] for row in split]) for i in (0, -1))
-    widths = {len(row) for row in rows}
-    if header is not None and len(rows[header]) == 1:
-        return False, True, False
-    return (
-        labels and 2 * len(split) > len(rows),
-        header is not None,
-        len(widths) == 1 and bool(split),
-    )
+    one_width = bool(split) and len({len(row) for row in rows[rows.index(split[0]) :]}) == 1
+    most_split = 2 * len(split) > len(rows)
+    return _Fitness(header is not None, labels and most_split, False, one_width and most_split)
+
+
+def _tabbed_rows(chunks: Iterator[str], source: Source) -> Iterator[Grid]:
+    """Spreadsheets quote TSV and most programs do not. The first cells that open a quote decide."""
+    decided, lines_done = False, 0
+    for chunk in chunks:
+        if not decided and (chunk.startswith('"') or '\t"' in chunk or '\n"' in chunk):
+            decided = True
+            if _uses_quotes(chunk):
+                yield from _quoted_rows(chain([chunk], chunks), "\t", source, False, lines_done)
+                return
+        lines = chunk.split("\n")[:-1]
+        lines_done += len(lines)
+        yield [line.split("\t") for line in lines]
 
 
 def _uses_quotes(sample: str) -> bool:
-    """Spreadsheets quote TSV; the UCI file does not, and its stray quotes would swallow rows."""
-    reader = csv.reader(io.StringIO(sample), delimiter="\t", strict=True)
+    if len(sample) > _SAMPLE_CHARACTERS and sample.count('"') % 2:
+        sample += '"'  # a long sample may simply end inside a quoted text
     try:
-        return not any(re.search(r"\n\w+\t", cell) for row in reader for cell in row)
+        rows = list(csv.reader(io.StringIO(sample), delimiter="\t", strict=True))
     except csv.Error:
-        # A long sample may simply end inside a quoted text.
-        return len(sample) > 100_000 and reader.line_num >= sample.count("\n")
+        return False
+    # Texts seldom hold tabs, so a cell's lines that have as many as a row are rows.
+    width = max(map(len, rows))
+    for lines in (_lines_of(row, "\t") for row in rows if "\n" in "".join(row)):
+        regular = len(lines) > 1 and {len(cells) for cells in lines} == {width} != {1}
+        labels = [[is_spam(cell) is not None for cell in cells] for cells in lines]
+        if regular and all(cells[0].strip() for cells in lines) and labels[0] == labels[-1]:
+            return False
+    return True
 
 
-def _rows(chunks: Iterator[str], dialect: dict[str, Any], source: str) -> Iterator[Grid]:
-    lines_fed, row_start = 0, 0
+def _lines_of(row: list[str], separator: str) -> Grid:
+    """What a row would be if its quotes were only text."""
+    return [line.split(separator) for line in separator.join(row).split("\n") if line]
+
+
+def _swallows_rows(row: list[str], separator: str) -> bool:
+    """Whether each line of a quoted text starts, or ends, as its own row does."""
+    lines = _lines_of(row, separator)
+    if len(row) < 2 or len(lines) < 2 or min(map(len, lines)) < len(row):
+        return False
+    edges = [cells[-1 if "\n" in row[0] else 0].strip() for cells in lines]
+    return all(starmap(_of_one_kind, pairwise(edges)))
+
+
+def _of_one_kind(cell: str, following: str) -> bool:
+    return (
+        (is_spam(cell) is not None and is_spam(following) is not None)
+        or bool(_PHONE_OR_DATE.match(cell) and _PHONE_OR_DATE.match(following))
+        or (cell.isdecimal() and len(cell) < 10 and following == str(int(cell) + 1))
+    )
+
+
+def _quoted_rows(
+    chunks: Iterator[str], separator: str, source: Source, spaced: bool, lines_before: int = 0
+) -> Iterator[Grid]:
+    lines_fed, lines_done = 0, 0
 
     def lines() -> Iterator[list[str]]:
         nonlocal lines_fed
@@ -91,20 +152,24 @@ def _rows(chunks: Iterator[str], dialect: dict[str, Any], source: str) -> Iterat
             lines_fed += len(fed)
             yield fed
 
-    reader = csv.reader(chain.from_iterable(lines()), strict=True, **dialect)
+    reader = csv.reader(
+        chain.from_iterable(lines()), delimiter=separator, skipinitialspace=spaced, strict=True
+    )
     rows: Grid = []
     try:
         for row in reader:
+            if reader.line_num > lines_done + 1 and _swallows_rows(row, separator):
+                raise csv.Error("a stray quote swallows the next rows")
             if not rows:
                 batch_end = lines_fed
             rows.append(row)
-            row_start = reader.line_num
-            if row_start >= batch_end:  # hand over what has arrived before waiting for more
+            lines_done = reader.line_num
+            if lines_done >= batch_end:  # hand over what has arrived before waiting for more
                 yield rows
                 rows = []
     except csv.Error as error:
         raise InputError(
-            f"{source}, line {row_start + 1}: a quote is not closed, or text follows it ({error}); "
-            'write a quote inside a text as "", or use --input-format lines'
+            f"{source.name}, line {lines_before + lines_done + 1}: "
+            f"a quote is not closed where its text ends ({error}); {_QUOTE_ADVICE}"
         ) from error
     yield rows

@@ -1,84 +1,89 @@
-"""JSON and JSON Lines."""
+"""JSON and JSON Lines, to lists of values."""
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Any
 
 from spamglove.errors import InputError
-from spamglove.messages.columns import Block
-from spamglove.messages.limits import LARGEST_JSON, LimitError
+from spamglove.messages.android import is_exported
+from spamglove.messages.columns import TEXT_NAMES, plain_name
+from spamglove.messages.limits import LARGEST_JSON, LimitError, check_json
+from spamglove.messages.source import Fault, Source
 
-_BLOCK_RECORDS = 4000
+_SAMPLE_LINES = 20
 # Numbers keep their spelling: they may be codes or phone numbers.
-_decode = json.JSONDecoder(parse_int=str, parse_float=str, strict=False).decode
+_decode = json.JSONDecoder(
+    parse_int=str, parse_float=str, parse_constant=lambda name: None, strict=False
+).decode
 
 
-def json_lines(chunks: Iterable[str], source: str) -> Iterator[list[Any]]:
-    """The values in each chunk of whole lines."""
+def reads_as_json_lines(sample: str, source: Source) -> bool:
+    """Whether at least half of the lines are objects, and not just one that wraps the messages."""
+    lines = [line for line in sample.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
+    values = [_line(line, 1, source, lenient=True) for line in lines if line.startswith("{")]
+    objects = [value for value in values if isinstance(value, dict)]
+    if len(lines) == len(objects) == 1:
+        return _records(objects[0], source) == objects
+    return 2 * len(objects) >= len(lines) > 0 and not lines[0].startswith("[")
+
+
+def json_lines(chunks: Iterable[str], source: Source) -> Iterator[list[Any]]:
+    """The values in each chunk of whole lines. In a stream, a bad line gives a `Fault`."""
     done = 0
     for chunk in chunks:
-        lines, values = chunk.split("\n")[:-1], []
-        for number, line in enumerate(lines, done + 1):
-            if line.strip():
-                values.append(_parse(line, source, number))
+        lines = chunk.split("\n")[:-1]
+        numbered = enumerate(lines, done + 1)
+        yield [_line(line, n, source, source.is_stream) for n, line in numbered if line.strip()]
         done += len(lines)
-        yield values
 
 
-def json_document(chunks: Iterable[str], source: str) -> Iterator[list[Any]]:
-    """The records of a list, of an object's one list, of an object of columns, or of lines."""
+def json_document(chunks: Iterable[str], source: Source) -> Iterator[list[Any]]:
+    """The records of a list, of an object's one list, or of an object of columns."""
     parts, size = [], 0
     for chunk in chunks:
         parts.append(chunk)
         if (size := size + len(chunk)) > LARGEST_JSON:
             raise LimitError(f"it is over {LARGEST_JSON:,} characters; save it as JSON Lines")
-    text = "".join(parts).strip()
+    text = "".join(parts)
     del parts
-    first, _, rest = text.partition("\n")
-    if not text or (first.startswith("{") and first.rstrip().endswith("}") and rest):
-        records = list(chain.from_iterable(json_lines([text + "\n"], source)))
-    else:
-        records = _records(_parse(text, source, 1))
-    for start in range(0, len(records), _BLOCK_RECORDS):
-        yield records[start : start + _BLOCK_RECORDS]
+    yield _records(_line(text, 1, source, lenient=False), source)
 
 
-def record_blocks(batches: Iterable[list[Any]], source: str) -> Iterator[Block]:
-    """Columns from objects, or from bare strings. A key that has been seen stays a column."""
-    names: dict[str, None] = {}
-    for values in filter(None, batches):
-        records = [{"text": value} if isinstance(value, str) else value for value in values]
-        if not all(isinstance(record, dict) for record in records):
-            raise InputError(f'{source}: expected strings, or objects such as {{"text": "..."}}')
-        names.update(dict.fromkeys(chain.from_iterable(records)))
-        columns = ([record.get(name) for record in records] for name in names)
-        yield Block(list(names), [[v if type(v) is str else _cell(v) for v in c] for c in columns])
-
-
-def _parse(text: str, source: str, first_line: int) -> Any:
+def _line(text: str, number: int, source: Source, lenient: bool) -> Any:
+    check_json(text)
     try:
         return _decode(text)
     except (json.JSONDecodeError, RecursionError) as error:
+        if lenient:
+            return Fault("not valid JSON", text)
         line, reason = getattr(error, "lineno", 1), getattr(error, "msg", "nested too deeply")
         raise InputError(
-            f"{source}, line {first_line + line - 1}: not valid JSON ({reason}); "
+            f"{source.name}, line {number + line - 1}: not valid JSON ({reason}); "
             "mend it, or name the real format with --input-format"
         ) from error
 
 
-def _records(document: Any) -> list[Any]:
-    if not isinstance(document, dict):
+def _records(document: Any, source: Source) -> list[Any]:
+    if not isinstance(document, dict) or is_exported(document):
         return document if isinstance(document, list) else [document]
-    lists = [value for value in document.values() if isinstance(value, list)]
-    tables = [value for value in lists if value and isinstance(value[0], dict)]
-    if len(tables or lists) == 1:
-        return (tables or lists)[0]
+    given = source.options.text_column
+    wanted = {plain_name(str(given))} if given else TEXT_NAMES
+
+    def has_text(record: dict[str, Any]) -> bool:
+        return any(plain_name(key) in wanted and type(v) is str for key, v in record.items())
+
+    lists = {key: value for key, value in document.items() if isinstance(value, list)}
+    tables = [value for value in lists.values() if value and isinstance(value[0], dict)]
+    if has_text(document):  # one message, unless that is an API's status beside the real ones
+        tables = [table for table in tables if has_text(table[0])]
+        return tables[0] if len(tables) == 1 else [document]
+    if len(tables) == 1:
+        return tables[0]
+    if len(lists) == 1:
+        ((key, values),) = lists.items()
+        if not values or len(document) == 1 or plain_name(key) in wanted:
+            return values
     columns = [list(c.values()) if isinstance(c, dict) else c for c in document.values()]
     if all(isinstance(column, list) for column in columns) and len(set(map(len, columns))) == 1:
         return [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
     return [document]
-
-
-def _cell(value: object) -> str:
-    return "" if value is None else json.dumps(value, ensure_ascii=False)

@@ -1,8 +1,6 @@
 """Message files as pandas tables."""
 
-import re
 import warnings
-from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 from itertools import starmap
@@ -13,12 +11,13 @@ import pandas as pd
 from spamglove.errors import InputError
 from spamglove.files import StrPath
 from spamglove.messages import labels
-from spamglove.messages.columns import ReadOptions, plain_name
+from spamglove.messages.columns import plain_name
+from spamglove.messages.formats import EMPTY_NOTE
 from spamglove.messages.limits import LONGEST_MESSAGE
-from spamglove.messages.read import Batch, list_sources, read_batches
+from spamglove.messages.read import DESCRIPTIONS, Batch, list_sources, read_batches
+from spamglove.messages.source import Notes, ReadOptions
 
-_DESCRIPTIONS = ("kind", "country", "language", "pair")
-_SWALLOWED_ROW = re.compile(r"\n(?:ham|spam)[,;|\t]", re.IGNORECASE)
+_TYPES = {"source": str, "row": int, "text": str}
 
 
 def read_messages(*paths: StrPath, labelled: bool = True, **options: Any) -> pd.DataFrame:
@@ -27,22 +26,27 @@ def read_messages(*paths: StrPath, labelled: bool = True, **options: Any) -> pd.
     `label` is `spam` or `ham`. Where a file names categories, they are in `category`.
     `sender`, `date`, `kind`, `country`, `language` and `pair` are kept where a file has them.
     The options are `format`, `encoding`, `text_column`, `label_column` and `include_sent`.
+    `attrs["text_columns"]` names the columns that the texts came from.
     """
-    notes: Counter[str] = Counter()
-    table = _read(list_sources(paths, notes), ReadOptions(labelled=labelled, **options), notes)
-    for note, count in (+notes).items():
-        warnings.warn(f"{note}: {count:,}", stacklevel=2)
+    columns: list[str] = []
+    notes = Notes(warnings.warn, columns.append)
+    reading = ReadOptions(labels="required" if labelled else "ignored", **options)
+    table = read_table(paths, reading, notes)
+    table.attrs["text_columns"] = list(dict.fromkeys(columns))
+    notes.warn_of_counts()
     return table
 
 
-def _read(sources: Iterable[str], options: ReadOptions, notes: Counter[str]) -> pd.DataFrame:
-    tables = []
-    for source in sources:
-        batches = [_table(batch) for batch in read_batches(source, options, notes)]
-        if not batches:
-            raise InputError(f"{source} holds no messages; check that it is the right file")
-        tables += batches
-    return pd.concat(tables, ignore_index=True).fillna("")
+def read_table(paths: Iterable[StrPath], options: ReadOptions, notes: Notes) -> pd.DataFrame:
+    """Like `read_messages`, for a caller that tells the user of the notes itself."""
+    sources = list_sources(paths, notes)
+    tables = [_table(batch) for path in sources for batch in read_batches(path, options, notes)]
+    if tables:
+        return pd.concat(tables, ignore_index=True).fillna("")
+    if options.labels == "required" or notes.counts[EMPTY_NOTE] == len(sources):
+        named = ", ".join(sources[:3]) or "the list of files"
+        raise InputError(f"{named} holds no messages; check that it is the right file")
+    return pd.DataFrame({"source": [], "row": [], "text": []}).astype(_TYPES)
 
 
 def _table(batch: Batch) -> pd.DataFrame:
@@ -62,12 +66,9 @@ def _table(batch: Batch) -> pd.DataFrame:
         if None in meanings:
             index = meanings.index(None)
             raise refuse(index, f"{fields['label'][index][:40]!r} is not a label; {labels.ADVICE}")
-        for index, text in enumerate(texts):
-            if "\n" in text and _SWALLOWED_ROW.search(text):
-                raise refuse(index, 'a stray quote swallows the next rows; write it as ""')
-        named = zip(fields["label"], others.get("category", fields["label"]), strict=True)
+        named = zip(fields["label"], others.pop("category", fields["label"]), strict=True)
         if any(categories := list(starmap(cache(labels.category), named))):
             fields["category"] = categories
         fields["label"] = ["spam" if spam else "ham" for spam in meanings]
-    fields |= {name: others[name] for name in _DESCRIPTIONS if name in others}
+    fields |= {name: others[name] for name in DESCRIPTIONS if name in others}
     return pd.DataFrame({"source": batch.source, "row": batch.rows, "text": texts, **fields})

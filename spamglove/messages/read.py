@@ -1,26 +1,26 @@
 """The one reader of message files: sources in, batches of messages out."""
 
 import errno
+import io
 import os
 import sys
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 
 from spamglove.errors import InputError
-from spamglove.files import StrPath, format_suffix
-from spamglove.messages.columns import Block, ReadOptions, Roles, find_roles, was_received
+from spamglove.files import STANDARD_INPUT, StrPath, format_suffix
+from spamglove.messages.columns import TEXT_NAMES, Roles, find_roles, plain_name
 from spamglove.messages.formats import BY_SUFFIX, read_blocks
 from spamglove.messages.limits import LimitError
+from spamglove.messages.source import Block, Notes, ReadOptions, Source
 from spamglove.text.texts import Texts
 
-STANDARD_INPUT = "-"
-SENT_NOTE = "sent messages skipped (see --include-sent)"
+# Columns that say more of a labelled message.
+DESCRIPTIONS = ("category", "kind", "country", "language", "pair")
 _PLAIN_SUFFIXES = ("", ".txt", ".text")
 _BLANK = np.zeros(256, bool)
 _BLANK[list(b" \t\f\v")] = True
@@ -35,6 +35,7 @@ class Batch:
     texts: Texts
     fields: dict[str, Sequence[str]] = field(default_factory=dict)  # label, sender and date
     others: dict[str, Sequence[str]] = field(default_factory=dict)  # the remaining columns
+    faults: dict[int, str] = field(default_factory=dict)  # why a record cannot be scored
     bytes_read: int = 0
 
     @classmethod
@@ -49,7 +50,7 @@ class Batch:
         )
 
 
-def list_sources(paths: Iterable[StrPath], notes: Counter[str]) -> list[str]:
+def list_sources(paths: Iterable[StrPath], notes: Notes) -> list[str]:
     """The paths, with each folder replaced by the message files below it, in order."""
     sources = []
     for path in map(str, paths):
@@ -62,40 +63,46 @@ def list_sources(paths: Iterable[StrPath], notes: Counter[str]) -> list[str]:
         found = [str(file) for file in files if _holds_messages(file.relative_to(path))]
         if not found:
             raise InputError(f"{path} holds no message files; name the files to read")
-        notes["other files skipped"] += len(files) - len(found)
+        notes.counts["other files skipped"] += len(files) - len(found)
         sources += found
     return sources
 
 
-def read_batches(source: str, options: ReadOptions, notes: Counter[str]) -> Iterator[Batch]:
-    """Stream one file, or standard input. `notes` counts whatever is skipped or mended."""
-    is_pipe = source == STANDARD_INPUT
-    with open(sys.stdin.fileno() if is_pipe else source, "rb", closefd=not is_pipe) as raw:
-        yield from read_stream(raw, "stdin" if is_pipe else source, options, notes)
+def read_batches(path: str, options: ReadOptions, notes: Notes) -> Iterator[Batch]:
+    """Stream one file, or standard input."""
+    is_input = path == STANDARD_INPUT
+    with open(sys.stdin.fileno() if is_input else path, "rb", closefd=not is_input) as raw:
+        is_stream = options.survive_bad_lines and (is_input or not raw.seekable())
+        yield from read_source(
+            raw, Source("stdin" if is_input else path, options, notes, is_stream)
+        )
 
 
-def read_stream(
-    raw: IO[bytes], source: str, options: ReadOptions, notes: Counter[str]
-) -> Iterator[Batch]:
-    """Like `read_batches`, for an open file that is called `source`."""
-    done, position, names, roles = 0, 0, None, None
+def read_source(raw: io.BufferedReader, source: Source) -> Iterator[Batch]:
+    """Like `read_batches`, for a file that is open."""
+    done, position = 0, 0
+    names: list[str] = []
+    roles: Roles | None = None
     try:
-        for block in read_blocks(raw, source, options, notes):
+        for block in read_blocks(raw, source):
             if isinstance(block, Texts):
-                size, batch = len(block), _of_lines(block, source, options, notes)
+                size, batch = len(block), _of_lines(block, source)
+            elif not block.size:
+                continue
             else:
-                if block.names != names or roles is None:
-                    names, roles = block.names, find_roles(block, options, source)
-                size, batch = len(block.columns[0]), _of_block(block, roles, source, options, notes)
+                if roles is None or block.names != names:
+                    earlier = names[roles.text] if roles else None
+                    names, roles = block.names, _roles(block, source, earlier)
+                size, batch = block.size, _of_block(block, roles, source, done)
             batch.rows += done + 1
             if raw.seekable():
                 batch.bytes_read, position = raw.tell() - position, raw.tell()
             done += size
             if len(batch.rows):
                 yield batch
-        notes["files with no messages"] += not done
+        source.count("files with no messages", not done)
     except LimitError as error:
-        raise InputError(f"{source}, row {done + 1:,}: {error}") from error
+        raise InputError(f"{source.name}, row {done + 1:,}: {error}") from error
 
 
 def _holds_messages(file: Path) -> bool:
@@ -103,32 +110,63 @@ def _holds_messages(file: Path) -> bool:
     return not hidden and format_suffix(file) in (*BY_SUFFIX, *_PLAIN_SUFFIXES)
 
 
-def _of_lines(lines: Texts, source: str, options: ReadOptions, notes: Counter[str]) -> Batch:
+def _of_lines(lines: Texts, source: Source) -> Batch:
     kept = lines.sizes > 0
     first_bytes = np.frombuffer(lines.data, np.uint8)[lines.offsets[:-1][kept]]
     for line in np.flatnonzero(kept)[_BLANK[first_bytes]]:
         kept[line] = not lines[line].isspace()
-    if options.labelled and kept.any():
+    if source.options.labels == "required" and kept.any():
         raise InputError(
-            f"{source} has no labels; write each line as label<TAB>text, "
+            f"{source.name} has no labels; write each line as label<TAB>text, "
             "or name the file's format with --input-format"
         )
-    notes["empty rows skipped"] += int(np.count_nonzero(~kept))
-    return Batch(source, np.flatnonzero(kept), lines if kept.all() else lines.select(kept))
+    source.count("empty rows skipped", int(np.count_nonzero(~kept)))
+    return Batch(source.name, np.flatnonzero(kept), lines if kept.all() else lines.select(kept))
 
 
-def _of_block(
-    block: Block, roles: Roles, source: str, options: ReadOptions, notes: Counter[str]
-) -> Batch:
-    columns, rows = block.columns, np.arange(len(block.columns[0]))
-    if roles.direction is not None and not options.include_sent:
-        kept = list(map(was_received, columns[roles.direction]))
-        notes[SENT_NOTE] += kept.count(False)
-        columns, rows = [list(compress(column, kept)) for column in columns], rows[kept]
+def _roles(block: Block, source: Source, earlier: str | None) -> Roles:
+    """A stream keeps its `earlier` column of texts, whatever keys a later line brings."""
+    if source.is_stream and earlier in block.names and plain_name(earlier or "") in TEXT_NAMES:
+        source = replace(source, options=replace(source.options, text_column=earlier))
+    roles = find_roles(block, source)
+    source.notes.on_column(block.names[roles.text])
+    return roles
+
+
+def _of_block(block: Block, roles: Roles, source: Source, rows_before: int) -> Batch:
+    kept = np.ones(block.size, bool)
+    kept[list(block.skipped)] = False
+    if roles.direction is not None and not source.options.include_sent:
+        directions = block.column(roles.direction)
+        unread = {value for value in set(directions) if roles.not_received.fullmatch(value.strip())}
+        sent = kept & np.array([value in unread for value in directions])
+        source.count("sent messages skipped (see --include-sent)", int(sent.sum()))
+        kept &= ~sent
+    rows = np.flatnonzero(kept)
+
+    def column(index: int) -> Sequence[str]:
+        values = block.column(index)
+        return values if len(rows) == block.size else list(compress(values, kept))
+
+    texts, faults = list(column(roles.text)), {}
+    for row, (reason, shown) in block.faults(roles.text).items():
+        if not source.is_stream:
+            raise InputError(f"{source.name}, row {rows_before + row + 1:,}: {reason}; mend it")
+        if kept[row]:
+            index = int(np.searchsorted(rows, row))
+            texts[index], faults[index] = shown, reason
     named = {"label": roles.label, "sender": roles.sender, "date": roles.date}
-    fields = {name: columns[i] for name, i in named.items() if i is not None and i != roles.text}
+    fields = {name: column(i) for name, i in named.items() if i is not None and i != roles.text}
     others: dict[str, Sequence[str]] = {}
-    for i, name in enumerate(block.names):
-        if i != roles.text and i not in named.values():
-            others[name if name and name not in others else f"column {i + 1}"] = columns[i]
-    return Batch(source, rows, Texts.of(columns[roles.text]), fields, others)
+    for i in _other_columns(block.names, roles, source.options):
+        name = block.names[i]
+        others[name if name and name not in others else f"column {i + 1}"] = column(i)
+    return Batch(source.name, rows, Texts.of(texts), fields, others, faults)
+
+
+def _other_columns(names: list[str], roles: Roles, options: ReadOptions) -> list[int]:
+    taken = (roles.text, roles.label, roles.sender, roles.date)
+    others = [i for i in range(len(names)) if i not in taken]
+    if options.keep_columns:
+        return others
+    return [i for i in others if roles.label is not None and plain_name(names[i]) in DESCRIPTIONS]

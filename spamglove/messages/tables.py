@@ -1,60 +1,90 @@
-"""Excel workbooks and Parquet files."""
+"""Excel workbooks and Parquet files.
 
-import zipfile
-from collections import Counter
+Their libraries spell out every shared string and empty cell, so a few bytes can ask for gigabytes.
+They therefore run in a process of their own, which is ended if it grows too large.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import time
 from collections.abc import Iterator
-from typing import IO
+from contextlib import suppress
+from itertools import chain, groupby
+from operator import itemgetter
+from typing import IO, Any
 
 from spamglove.errors import InputError
-from spamglove.messages.columns import Block, ReadOptions
-from spamglove.messages.grid import find_header, grid_blocks
-from spamglove.messages.limits import check_expansion
+from spamglove.messages.grid import grid_blocks
+from spamglove.messages.header import Grid, find_header
+from spamglove.messages.limits import LimitError
+from spamglove.messages.source import Block, Source
 
-_BLOCK_ROWS = 4000
+_FREE_MEMORY = 400_000_000  # bytes
+_MEMORY_A_BYTE = 60  # of the file; a workbook of short cells takes about 25
+_SECONDS_BETWEEN_LOOKS = 0.01
 
 
-def excel_blocks(
-    stream: IO[bytes], source: str, options: ReadOptions, notes: Counter[str]
-) -> Iterator[Block]:
+def excel_blocks(file: IO[bytes], source: Source) -> Iterator[Block]:
     """The sheets that name a text column or, if none does, every sheet."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        if zipfile.is_zipfile(stream):
-            parts = zipfile.ZipFile(stream).infolist()
-            check_expansion(sum(p.compress_size for p in parts), sum(p.file_size for p in parts))
-        stream.seek(0)
-        book = CalamineWorkbook.from_filelike(stream)
-        sheets = [book.get_sheet_by_name(name).to_python() for name in book.sheet_names]
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(f"{source} is not a readable workbook ({error}); save it again") from error
-    grids = [[[_cell(value) for value in row] for row in sheet] for sheet in sheets if sheet]
-    headed = [grid for grid in grids if find_header(list(filter(any, grid)), options) is not None]
-    notes["sheets with no text column skipped"] += len(grids) - len(headed or grids)
-    for grid in headed or grids:
-        batches = (grid[start : start + _BLOCK_ROWS] for start in range(0, len(grid), _BLOCK_ROWS))
-        yield from grid_blocks(batches, ",", source, options, notes)
+    headless: list[list[Grid]] = []
+    any_headed = False
+    for _, sheet in groupby(_unpacked(file, "excel", source), itemgetter(0)):
+        batches = map(itemgetter(1), sheet)
+        head = next(batches)
+        if find_header(head, source.options) is None:
+            headless.append([head, *batches])
+        else:
+            any_headed = True
+            yield from grid_blocks(chain([head], batches), ",", source)
+    if any_headed:
+        source.count("sheets with no text column skipped", len(headless))
+    else:
+        for kept in headless:
+            yield from grid_blocks(kept, ",", source)
 
 
-def parquet_blocks(stream: IO[bytes], source: str) -> Iterator[Block]:
+def parquet_blocks(file: IO[bytes], source: Source) -> Iterator[Block]:
     """Stream a Parquet file."""
-    import pyarrow as pa
-    import pyarrow.parquet
-
-    try:
-        table = pa.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-        groups = map(table.metadata.row_group, range(table.num_row_groups))
-        check_expansion(stream.seek(0, 2), sum(group.total_byte_size for group in groups))
-        for batch in table.iter_batches(_BLOCK_ROWS):
-            columns = (column.to_pylist() for column in batch.columns)
-            yield Block(batch.schema.names, [list(map(_cell, column)) for column in columns])
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{source} is not a whole Parquet file; save it again") from error
+    for names, columns in _unpacked(file, "parquet", source):
+        if columns:
+            yield Block(names, len(columns[0]), columns.__getitem__)
 
 
-def _cell(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():  # Excel stores every number as a float
-        return str(int(value))
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
-    return "" if value is None else str(value)
+def _unpacked(file: IO[bytes], format: str, source: Source) -> Iterator[Any]:
+    most = source.options.most_unpacked or 0
+    memory = _FREE_MEMORY + (0 if most else _MEMORY_A_BYTE * os.fstat(file.fileno()).st_size)
+    command = [sys.executable, "-P", "-m", "spamglove.messages.unpack_table", format, str(most)]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    with subprocess.Popen(
+        command, stdin=file, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment
+    ) as process:
+        assert process.stdout
+        threading.Thread(target=_end_above, args=(process, memory), daemon=True).start()
+        try:
+            while isinstance(item := pickle.load(process.stdout), tuple):
+                yield item
+        except (EOFError, pickle.UnpicklingError):
+            raise LimitError(
+                f"it needs over {memory // 10**6:,} MB of memory, out of proportion to its size; "
+                "delete any far-off cells, or save it as CSV"
+            ) from None
+        finally:
+            process.kill()
+    if isinstance(item, LimitError):
+        raise item
+    if item:
+        kind = "a whole Parquet file" if format == "parquet" else "a readable workbook"
+        raise InputError(f"{source.name} is not {kind} ({item}); save it again")
+
+
+def _end_above(process: subprocess.Popen[bytes], memory: int) -> None:
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        watched = psutil.Process(process.pid)
+        while process.poll() is None and watched.memory_info().rss < memory:
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+    process.kill()

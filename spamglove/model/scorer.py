@@ -14,8 +14,6 @@ from spamglove.model.verdicts import Verdicts
 from spamglove.text.texts import Texts
 from spamglove.threads import ordered_map
 
-TOO_LONG = f"not scored: over {LONGEST_MESSAGE:,} bytes"
-
 
 class Scored(NamedTuple):
     """A batch as the model read it, with any message that is too long left empty."""
@@ -74,7 +72,5 @@ class Scorer:
         verdicts = self.policy.verdicts(self.model.head.decisions(features))
         verdicts.unsure |= self.model.encoder.unfamiliar(tokens)
         for row in too_long:
-            verdicts.margins[row], verdicts.scores[row], verdicts.spam[row] = 0, 0.5, False
-            verdicts.fraud_scores[row], verdicts.likeliest[row] = np.nan, 0
-            verdicts.decided_by[row] = TOO_LONG
+            verdicts.leave_unscored(row, f"over {LONGEST_MESSAGE:,} bytes")
         return Scored(texts, features, verdicts)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
@@ -70,22 +71,29 @@ class Verdicts:
             decided_by,
         )
 
-    def overrule(self, rows: np.ndarray, spam: bool | np.ndarray, reason: str) -> None:
+    def overrule(self, rows: np.ndarray, spam: bool | np.ndarray, reason: str | list[str]) -> None:
         """Give these rows a sure label. Their scores stay the model's."""
         self.spam[rows], self.unsure[rows] = spam, False
-        self.decided_by.update(dict.fromkeys(rows.tolist(), reason))
+        reasons = repeat(reason) if isinstance(reason, str) else reason
+        self.decided_by.update(zip(rows.tolist(), reasons, strict=False))
+
+    def leave_unscored(self, row: int, reason: str) -> None:
+        """Pass a message as unsure, at even odds."""
+        self.margins[row], self.scores[row], self.fraud_scores[row] = 0, 0.5, np.nan
+        self.spam[row], self.unsure[row], self.likeliest[row] = False, True, 0
+        self.decided_by[row] = f"not scored: {reason}"
 
     def fields(self) -> dict[str, np.ndarray | Choices]:
         """The verdicts as the columns of records. Every interface builds its records from these."""
-        reasons = ["", *set(self.decided_by.values())]
+        reasons = {reason: code for code, reason in enumerate(["", *{*self.decided_by.values()}])}
         codes = np.zeros(len(self.spam), np.int32)
-        codes[list(self.decided_by)] = list(map(reasons.index, self.decided_by.values()))
+        codes[list(self.decided_by)] = [reasons[reason] for reason in self.decided_by.values()]
         categories = np.where(self.spam, self.likeliest[:, 1], self.likeliest[:, 0])
         return {
             "label": Choices(("ham", "spam"), self.spam),
             "score": self.scores,
             "unsure": self.unsure,
-            "decided_by": Choices(reasons, codes),
+            "decided_by": Choices(list(reasons), codes),
             "category": Choices(CATEGORY_NAMES, categories),
             "fraud_score": self.fraud_scores,
         }

@@ -27,7 +27,8 @@ class Batcher:
     def _flush(self) -> None:
         waiting, self._waiting = [item for item in self._waiting if not item[1].cancelled()], []
         try:
-            texts, senders = Texts.of([m.text for m, _ in waiting]), [m.sender for m, _ in waiting]
+            texts = Texts.of([message.text for message, _ in waiting])
+            senders = [message.sender or "" for message, _ in waiting]
             verdicts = self._corrections.current().score_batch(texts, senders).verdicts
             results = to_dicts(verdicts.fields())
         except Exception as error:  # passed on, or the requests would wait for ever

@@ -56,7 +56,9 @@ class Guard:
 
     def _refusal(self, path: str, headers: dict[bytes, bytes]) -> tuple[int, str] | None:
         host, origin = headers.get(b"host", b"").lower(), headers.get(b"origin")
-        if _without_port(host) not in self._hosts:
+        name = _without_port(host)
+        # A load balancer probes by address, and rebinding needs a name.
+        if name not in self._hosts and not (path == "/health" and _is_address(name)):
             return 400, "this Host is not allowed; start the server with --allowed-host"
         other_site = headers.get(b"sec-fetch-site") in (b"cross-site", b"same-site") and path != "/"
         if other_site or (origin is not None and origin.lower().partition(b"://")[2] != host):
@@ -73,6 +75,13 @@ def _without_port(host: bytes) -> bytes:
     if host.startswith(b"["):
         return host[1:].partition(b"]")[0]
     return host.partition(b":")[0] if host.count(b":") == 1 else host
+
+
+def _is_address(host: bytes) -> bool:
+    try:
+        return bool(ipaddress.ip_address(host.decode()).version)
+    except ValueError:
+        return False
 
 
 def _counted(receive: Receive) -> Receive:

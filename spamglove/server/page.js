@@ -106,13 +106,14 @@ async function review(file) {
   if (file !== lastFile) byId("column").value = "";
   lastFile = file;
   const query = new URLSearchParams({ name: file.name, text_column: byId("column").value });
-  const { results, notes } = await post(`classify/file?${query}`, file).catch((error) => {
+  const { results, notes, guesses, text_columns: columns } = await post(`classify/file?${query}`, file).catch((error) => {
     byId("column-row").hidden = !error.message.includes("--text-column");
     throw error;
   });
   const outcome = (record) => (record.unsure ? 0 : record.label === "spam" ? 1 : 2);
   const count = (wanted) => results.filter((record) => outcome(record) === wanted).length;
   const skipped = Object.entries(notes).map(([note, number]) => `; ${note}: ${number}`);
+  skipped.push(...columns.map((name) => `; text column: ${name}`), ...guesses.map((guess) => `; ${guess}`));
   const frauds = results.filter((record) => outcome(record) === 1 && record.category === "fraud").length;
   const spam = frauds ? `${count(1)} spam (${frauds} fraud)` : `${count(1)} spam`;
   byId("summary").textContent = `${file.name}: ${count(0)} unsure, ${spam}, ${count(2)} wanted${skipped.join("")}`;

@@ -1,8 +1,8 @@
 """The bodies of requests and responses."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from spamglove.model.explain import Explanation
 
@@ -13,14 +13,16 @@ class Message(BaseModel):
     """One message."""
 
     text: str
-    sender: str = ""
+    sender: str | None = None
 
 
 class Messages(BaseModel):
     """Many messages and, optionally, one sender for each."""
 
-    texts: list[str] = Field(max_length=MOST_MESSAGES)
-    senders: list[str] | None = None
+    texts: list[str] = Field(max_length=MOST_MESSAGES, fail_fast=True)
+    senders: Annotated[list[str | None], Field(max_length=MOST_MESSAGES, fail_fast=True)] | None = (
+        None
+    )
 
 
 class Correction(BaseModel):
@@ -28,6 +30,19 @@ class Correction(BaseModel):
 
     text: str
     label: Literal["spam", "ham"]
+
+
+class Forgetting(BaseModel):
+    """A corrected text, or the number of a correction as `decided_by` gives it."""
+
+    text: str | None = None
+    id: int | None = None
+
+    @model_validator(mode="after")
+    def _names_one(self) -> "Forgetting":
+        if self.text is None and self.id is None:
+            raise ValueError("give text or id")
+        return self
 
 
 class Verdict(BaseModel):
@@ -66,10 +81,12 @@ class Record(Verdict):
 
 
 class Records(BaseModel):
-    """A file's verdicts, and a count of whatever the reader skipped or mended."""
+    """A file's verdicts, and what the reader skipped or mended, guessed, and took for the texts."""
 
     results: list[Record]
     notes: dict[str, int]
+    guesses: list[str]
+    text_columns: list[str]
 
 
 class Count(BaseModel):

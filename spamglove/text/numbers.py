@@ -8,7 +8,7 @@ from spamglove.jit import helper
 from spamglove.text.characters import CLASS, CURRENCY, DIGIT, LETTER
 from spamglove.text.trie import ROOT, VALUE, build_trie, step
 
-_CURRENCIES = """aed aud bdt brl btc cad chf cny dollar dollars eur euro euros gbp ghs hkd idr inr
+CURRENCIES = """aed aud bdt brl btc cad chf cny dollar dollars eur euro euros gbp ghs hkd idr inr
 jpy kes ksh lkr mxn myr ngn nzd php pkr pln pound pounds rm rmb rp rs rub rupees sar sgd tk tsh
 tzs ugx usd usdt vnd zar"""
 # Too like words to count unless they touch the number: "150p", "R50", "N2,000".
@@ -25,7 +25,7 @@ _LOCAL_PHONE_GROUPINGS = (34, 44)
 @cache
 def currency_trie() -> np.ndarray:
     """The names of currencies, with how near to the number each must stand."""
-    apart = dict.fromkeys(_CURRENCIES.split(), _APART)
+    apart = dict.fromkeys(CURRENCIES.split(), _APART)
     return build_trie(apart | dict.fromkeys(_SHORT_CURRENCIES.split(), _TOUCHING))
 
 

@@ -1,11 +1,13 @@
 """A batch of texts in the layout that the kernels read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+
+from spamglove.errors import InputTypeError
 
 
 @dataclass(frozen=True)
@@ -21,13 +23,17 @@ class Texts:
         if isinstance(texts, Texts):
             return texts
         if isinstance(texts, str | bytes):
-            raise TypeError("expected a list of messages, not one string; write [text]")
-        if getattr(texts, "ndim", 1) != 1:
-            raise TypeError("expected one column of messages, not a table; write table['text']")
+            raise InputTypeError("expected a list of messages, not one string; write [text]")
+        if getattr(texts, "ndim", 1) != 1 or isinstance(texts, Mapping):
+            raise InputTypeError(
+                "expected one column of messages, not a table; write table['text']"
+            )
         try:
             encoded = [str.encode(text, "utf-8", "replace") for text in texts]
         except TypeError as error:
-            raise TypeError("every message must be a string; replace missing ones by ''") from error
+            raise InputTypeError(
+                "every message must be a string; replace missing ones by ''"
+            ) from error
         offsets = np.zeros(len(encoded) + 1, np.int64)
         np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
         return cls(b"".join(encoded), offsets)

@@ -116,8 +116,10 @@ class Dataset:
 
 
 def check_texts(messages: pd.DataFrame) -> None:
-    """Refuse a table, or a file in it, whose texts are all empty: the wrong column was read."""
-    empty = messages["text"].str.strip().eq("")
+    """Refuse a table that lacks a column, or with a file whose texts are all empty."""
+    if not isinstance(messages, pd.DataFrame) or not {"text", "label"} <= set(messages.columns):
+        raise InputError("the messages must be a DataFrame with the columns 'text' and 'label'")
+    empty = pd.Series([not text.strip() for text in Texts.of(messages["text"])], dtype=bool)
     sources = messages["source"] if "source" in messages else np.full(len(empty), "the table")
     for source, all_empty in empty.groupby(np.asarray(sources)).all().items():
         if all_empty:

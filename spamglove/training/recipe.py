@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from spamglove.choices import CLASSIFIERS, CLEANINGS, CUSTOM, FEATURES, WEIGHTINGS
-from spamglove.errors import InputError, check_choice
+from spamglove.errors import InputError, InputTypeError, check_choice
 from spamglove.files import StrPath
 from spamglove.training.dataset import Dataset
 from spamglove.vectors.word_vectors import WordVectors
@@ -41,6 +42,9 @@ class Recipe:
         check_choice("classifier", self.classifier, CLASSIFIERS)
         check_choice("cleaning", self.cleaning, CLEANINGS)
         check_choice("weighting", self.weighting, WEIGHTINGS)
+        for source in self.vectors:
+            if not isinstance(source, str | PathLike | WordVectors):
+                raise InputTypeError(f"vectors is {source!r}; give a name, a path or WordVectors")
         if self.features == "hybrid" and self.classifier == "rbf-svm":
             raise InputError(
                 "hybrid features need a linear classifier; use --features glove with rbf-svm"

@@ -23,8 +23,8 @@ class VectorCache:
         self._stamp = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
         self._worthwhile = status.st_size >= _SMALLEST_CACHED
 
-    def read(self, name: str) -> tuple[WordVectors, int] | None:
-        """The vectors and the number of repeated words dropped, unless the entry is stale."""
+    def read(self, name: str) -> tuple[WordVectors, list[str]] | None:
+        """The vectors and what the user was told of them, unless the entry is stale."""
         with suppress(OSError, ValueError, KeyError), self._path.open("rb") as stream:
             head = json.loads(stream.readline())
             if head["source"] == self._stamp:
@@ -32,16 +32,16 @@ class VectorCache:
                 matrix = np.memmap(
                     stream, "<f4", "r", _aligned(stream.tell()), tuple(head["shape"])
                 )
-                return WordVectors(words, matrix, name), head["repeats"]
+                return WordVectors(words, matrix, name), head["doubts"]
         return None
 
-    def write(self, vectors: WordVectors, repeats: int) -> None:
+    def write(self, vectors: WordVectors, doubts: list[str]) -> None:
         """Store the vectors if there is room; loading works without."""
         words = "\n".join(vectors.words).encode()
         if not self._worthwhile or words.count(b"\n") >= len(vectors):
             return
         head = {"source": self._stamp, "shape": vectors.matrix.shape, "word_bytes": len(words)}
-        start = json.dumps({**head, "repeats": repeats}).encode() + b"\n" + words
+        start = json.dumps({**head, "doubts": doubts}).encode() + b"\n" + words
         with suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with atomic_write(self._path, 0o600) as stream:

@@ -1,7 +1,9 @@
 """Get Stanford's glove.6B vectors by name."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
+from spamglove.download import DownloadError, fetch
 from spamglove.errors import InputError
 from spamglove.files import data_folder
 
@@ -31,17 +33,13 @@ def download(name: str = NAMES[0]) -> Path:
         raise InputError(f"there are no vectors called {name!r}; choose from {', '.join(NAMES)}")
     if path := downloaded(name):
         return path
-    import pooch
-
-    pooch.get_logger().setLevel("WARNING")
+    causes = []
     for url, checksum in MIRRORS.items():
         try:
-            return Path(pooch.retrieve(url, checksum, ARCHIVE, data_folder(), progressbar=True))
-        except OSError as error:
-            reason = type(error).__name__
-        except ValueError:
-            reason = "wrong checksum"
+            return fetch(url, checksum, data_folder() / ARCHIVE, progress=True)
+        except DownloadError as error:
+            causes.append(f"{urlsplit(url).hostname}: {error}")
     raise InputError(
-        f"could not download {name} ({reason}); get {url} and put it, or {name}.txt from it, "
-        f"in {data_folder()}"
+        f"could not download {name} ({'; '.join(causes)}); get {url} and put it, "
+        f"or {name}.txt from it, in {data_folder()}"
     )

@@ -10,7 +10,7 @@ from typing import IO
 import numpy as np
 
 from spamglove.errors import InputError
-from spamglove.files import StrPath, format_suffix, open_binary, unpacking
+from spamglove.files import StrPath, open_binary, unpacking
 from spamglove.vectors.cache import VectorCache
 from spamglove.vectors.download import NAMES, download
 from spamglove.vectors.word_vectors import WordVectors
@@ -30,11 +30,9 @@ def load_vectors(source: StrPath, *, limit: int | None = None) -> WordVectors:
     if not (loaded := cache.read(name)):
         loaded = _parse(path, member, limit, name)
         cache.write(*loaded)
-    vectors, repeats = loaded
-    if repeats:
-        warnings.warn(
-            f"{source}: dropped {repeats:,} repeated words, keeping the first", stacklevel=2
-        )
+    vectors, doubts = loaded
+    for doubt in doubts:
+        warnings.warn(f"{source}: {doubt}", stacklevel=2)
     return vectors
 
 
@@ -68,14 +66,17 @@ def _open(path: Path, member: str | None) -> Iterator[IO[bytes]]:
             yield stream
 
 
-def _parse(path: Path, member: str | None, limit: int | None, name: str) -> tuple[WordVectors, int]:
+def _parse(
+    path: Path, member: str | None, limit: int | None, name: str
+) -> tuple[WordVectors, list[str]]:
     from spamglove.vectors.parse import parse_vectors
 
     inner = path / member if member else path
     words: list[str] = []
+    doubts: list[str] = []
     numbers = bytearray()  # grows in place, so a large file is never held twice
     with _open(path, member) as stream:
-        for more_words, rows in parse_vectors(stream, str(inner), format_suffix(inner) == ".bin"):
+        for more_words, rows in parse_vectors(stream, str(inner), doubts):
             words += more_words
             numbers += rows.tobytes()
             if limit and len(words) >= limit:
@@ -86,4 +87,5 @@ def _parse(path: Path, member: str | None, limit: int | None, name: str) -> tupl
     if repeats:
         first_rows = {word: row for row, word in reversed(list(enumerate(vectors.words)))}
         vectors = vectors.subset(np.sort(list(first_rows.values())))
-    return vectors, repeats
+        doubts.append(f"dropped {repeats:,} repeated words, keeping the first")
+    return vectors, doubts

@@ -1,8 +1,10 @@
 """Parse GloVe, word2vec and fastText files, a block of rows at a time."""
 
+import base64
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from typing import IO
 
 import numpy as np
@@ -14,35 +16,48 @@ from spamglove.threads import ordered_map
 
 ParsedRows = tuple[list[str], np.ndarray]
 
-_BLOCK_BYTES = 4 << 20
+_BLOCK_BYTES, _SAMPLE_BYTES = 4 << 20, 4096
 _LONGEST_LINE = 1 << 20
 _LARGEST_DIM = 10_000
 _HEADER = re.compile(rb"(\d{1,12}) (\d{1,12})")
+_DL4J_HEADER = re.compile(rb"(\d{1,12}) (\d{1,12}) \d+")  # the third number counts documents
+_NOT_IN_TEXT = re.compile(rb"[\0-\x08\x80-\xff]")
 _NUMBER = re.compile(rb"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
 _LINE_END = b" \r\n"
 
 
-def parse_vectors(stream: IO[bytes], name: str, binary: bool = False) -> Iterator[ParsedRows]:
-    """The words and float32 rows of a file. Stopping early leaves the rest unread."""
+def parse_vectors(stream: IO[bytes], name: str, doubts: list[str]) -> Iterator[ParsedRows]:
+    """The words and float32 rows of a file. Stopping early leaves the rest unread.
+
+    Whatever suggests damage, without proving it, is added to `doubts`.
+    """
     first = stream.readline(_LONGEST_LINE).removeprefix(b"\xef\xbb\xbf")
-    header = _HEADER.fullmatch(first.rstrip(_LINE_END))
-    dim = int(header[2]) if header else _trailing_numbers(first.rstrip(_LINE_END))
-    if not 0 < dim <= _LARGEST_DIM or (binary and not header):
+    second = stream.readline(_LONGEST_LINE)
+    in_base64 = bool(_DL4J_HEADER.fullmatch(first.rstrip(_LINE_END))) and second.startswith(b"B64:")
+    header = (_DL4J_HEADER if in_base64 else _HEADER).fullmatch(first.rstrip(_LINE_END))
+    dim = int(header[2]) if header else _trailing_numbers(_spaced(first).rstrip(_LINE_END))
+    if not 0 < dim <= _LARGEST_DIM:
         raise InputError(
             f"{name}, line 1: expected a word and its numbers, found {first[:40]!r}; "
             "give a GloVe, word2vec or fastText .vec file"
         )
-    if binary:
-        blocks = _binary_blocks(stream, name, dim)
+    start, line = (second, 2) if header else (first + second, 1)
+    first_row = second if header else first
+    reads_as_text = _trailing_numbers(_spaced(first_row).rstrip(_LINE_END)) >= dim
+    start += stream.read(_SAMPLE_BYTES)
+    if not reads_as_text and _NOT_IN_TEXT.search(start):
+        blocks = _binary_blocks(stream, start, name, dim)
     else:
-        text = _text_blocks(stream, b"" if header else first, 2 if header else 1)
+        text = _text_blocks(stream, start, line, doubts)
+        if b"\t" in first_row:
+            text = ((line, _spaced(block)) for line, block in text)
         blocks = ordered_map(partial(_parse_text, name, dim), text)
     count = 0
     for words, rows in blocks:
         if not (finite := np.isfinite(rows).all(axis=1)).all():
             raise InputError(f"{name}: the vector of {words[finite.argmin()]!r} is not finite")
         count += len(words)
-        yield words, rows
+        yield list(map(_from_base64, words)) if in_base64 else words, rows
     if count == 0 or (header and count != int(header[1])):
         promised = f" of the {int(header[1]):,} its header gives" if header else ""
         raise InputError(f"{name} holds {count:,} vectors{promised}; get the file again")
@@ -55,10 +70,28 @@ def _trailing_numbers(line: bytes) -> int:
     )
 
 
-def _text_blocks(stream: IO[bytes], start: bytes, line: int) -> Iterator[tuple[int, bytes]]:
+def _spaced(lines: bytes) -> bytes:
+    """Some programs put a tab after the word, or between all the fields."""
+    return lines.replace(b"\t", b" ")
+
+
+def _from_base64(word: str) -> str:
+    try:
+        return base64.b64decode(word.removeprefix("B64:"), validate=True).decode(errors="replace")
+    except ValueError:
+        return word
+
+
+def _text_blocks(
+    stream: IO[bytes], start: bytes, line: int, doubts: list[str]
+) -> Iterator[tuple[int, bytes]]:
+    ends_line = True
     while block := b"".join([start, stream.read(_BLOCK_BYTES), stream.readline(_LONGEST_LINE)]):
         yield line, block
-        start, line = b"", line + int(np.count_nonzero(np.frombuffer(block, "B") == ord("\n")))
+        start, ends_line = b"", block.endswith(b"\n")
+        line += int(np.count_nonzero(np.frombuffer(block, "B") == ord("\n")))
+    if not ends_line:
+        doubts.append(f"line {line} has no newline, so the file may be cut off in its last number")
 
 
 def _parse_text(name: str, dim: int, numbered_block: tuple[int, bytes]) -> ParsedRows:
@@ -95,23 +128,32 @@ def _parse_by_line(block: bytes, name: str, dim: int, first_line: int) -> Parsed
             continue
         word, *fields = line.rsplit(b" ", dim)
         try:
-            if len(fields) < dim or _NUMBER.fullmatch(word.partition(b" ")[2].rpartition(b" ")[2]):
+            if len(fields) < dim or _may_be_a_number_too_many(word, fields):
                 raise ValueError
             rows.append([float(field) for field in fields])
         except ValueError:
             start = line.partition(b" ")[0][:40].decode(errors="replace")
             raise InputError(
                 f"{name}, line {number}: found {_trailing_numbers(line)} numbers after {start!r}, "
-                f"but rows have {dim}; the file is cut off or damaged, so get it again"
+                f"but rows have {dim}; either a word ends in a number, so join its parts, or the "
+                "file is cut off or damaged, so get it again"
             ) from None
         words.append(word.decode(errors="replace"))
     with np.errstate(over="ignore"):
         return words, np.array(rows, np.float32).reshape(-1, dim)
 
 
-def _binary_blocks(stream: IO[bytes], name: str, dim: int) -> Iterator[ParsedRows]:
+def _may_be_a_number_too_many(word: bytes, fields: list[bytes]) -> bool:
+    """The 66 of "route 66" is plainly no part of a vector of fractions."""
+    last = word.partition(b" ")[2].rpartition(b" ")[2]
+    return bool(_NUMBER.fullmatch(last)) and not (last.isdigit() and b"." in fields[0])
+
+
+def _binary_blocks(
+    stream: IO[bytes], start_bytes: bytes, name: str, dim: int
+) -> Iterator[ParsedRows]:
     rest = b""
-    while more := stream.read(_BLOCK_BYTES):
+    for more in chain([start_bytes], iter(partial(stream.read, _BLOCK_BYTES), b"")):
         block, start, words, rows = rest + more, 0, [], []
         while 0 <= (space := block.find(b" ", start)) < len(block) - 4 * dim:
             words.append(block[start:space].lstrip(b"\n").decode(errors="replace"))

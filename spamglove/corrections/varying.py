@@ -1,0 +1,118 @@
+"""The parts of a message that may vary between its copies: amounts, dates, codes, tracking paths.
+
+Only these are known to be harmless. Any other number or link could be a way to answer or to pay.
+"""
+
+import re
+
+from spamglove.text.numbers import CURRENCIES
+
+# What stands in for a part. No word is spelled so, and NUL is taken out of the text first.
+AMOUNT, DATE, CODE, COUNT = "\0amount", "\0date", "\0code", "\0count"
+STAND_INS = frozenset([AMOUNT, DATE, CODE, COUNT])
+
+# After one of these, in its sentence, a number is one to call or to pay, whatever it is called.
+REACHING_WORDS = frozenset(
+    """call calling ring dial phone ph tel mob mobile contact helpline hotline text txt sms reach
+    reply send pay transfer deposit wire paybill till llame llama ligue appelez chiama bel
+    anrufen envie envia envoyez hubungi tumawag""".split()
+)
+
+_CURRENCY = rf"(?:[$£€¥₹₱₦₽₩₺₫]|{'|'.join(CURRENCIES.split())})"
+_FIGURE = r"\d{1,7}(?:,\d{2,3}|\.\d{3}){0,3}(?:[.,]\d\d?)?"
+_AMOUNT = (
+    rf"{_CURRENCY}\.? ?{_FIGURE}(?:/-)?|{_FIGURE} ?(?:{_CURRENCY}|%|[kmg]b)"
+    r"|\d{1,3}(?:,\d{3})*\.\d\d"
+)
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_MONTH = (
+    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:r?uary|ch|il|e|y|ust|t|(?:t?em|o)ber)?"
+)
+_WEEKDAY = r"(?:mon|tues?|wed|wednes|thu|thurs?|fri|sat|satur|sun)(?:day)?|today|tomorrow"
+_DATE = (
+    rf"(?:{_DAY}[ -]?{_MONTH}(?:-?\d\d)?|{_MONTH} {_DAY})(?:,?[ -]?\d{{4}})?"
+    r"|\d\d?[/.-]\d\d?[/.-]\d{4}|\d{4}-\d\d-\d\d|\d\d?/\d\d?(?:/\d\d)?"
+    r"|(?<=on )\d\d[.-]\d\d[.-]\d\d"  # elsewhere it could be a sort code
+)
+_TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?|\d\d?(?:\.\d\d)? ?[ap]m"
+_PART = re.compile(
+    r"(?:(?<!\S)|(?<=[a-z]:)|(?<= [(#]))"
+    r"(?:(?P<link>[^\s.]{0,300}+\.(?:[^\s.]{1,63}+\.){0,9}[^\W\d]\S*)"
+    rf"|(?:(?P<amount>{_AMOUNT})"
+    rf"|(?P<date>(?:(?:{_WEEKDAY}),? )?(?:{_DATE})(?:,? (?:{_TIME}))?|{_TIME}|{_WEEKDAY})"
+    r"|(?P<number>\+?\(?\d(?:(?:[ .-]|\) ?| \()?\d){0,40})"
+    r"|(?P<code>[a-z-]{0,20}+\d[a-z\d-]{0,30}))"
+    r"(?=[.,!?;:)]{0,9}(?!\S))(?! \d))",
+    re.IGNORECASE,
+)
+
+_CODE_WORD = (
+    r"(?:\b(?:code|otp|pin|passcode|password|c[oó]digo|codice|kode?|код)\b"
+    r"|验证码|認証コード|인증번호)"
+)
+_JOINERS = r"(?:[\s:#.：]|\b(?:is|was|no|number|id|es|est|ist|é)\b|[是为])*"
+_ANNOUNCES_CODE = re.compile(
+    rf"(?:{_CODE_WORD}(?: (?:for|to|de|para) [^,;:!?]*(?::|\b(?:is|es|est)\b))?{_JOINERS}"
+    rf"|\b(?:ref|reference|refno|txn|transaction|utr|tracking)\b{_JOINERS}"
+    r"|\b(?:order|booking)\b(?: ?#| (?:no|number|id)\b\W*| ))\Z"
+)
+_NAMES_AS_CODE = re.compile(
+    rf" (?:(?:is|as|es|est|ist|é) [\w' -]{{0,40}}{_CODE_WORD}|to (?:verify|log ?in|sign in))"
+)
+_CODE_THAT_ROUTES = re.compile(
+    r"\b(?:sort|short|bank|branch|swift|area|ussd|merchant|agent|payment|qr|invite)\W(?:code|ref)"
+)
+_SENTENCE_START = re.compile(r"(?:.*(?:(?<!\bno)(?<!\bref)(?<!\brs)[.!?]\s|[\n。]))?", re.DOTALL)
+_REACH = 100  # characters
+_PHONE_DIGITS = range(9, 12)
+_GROUPED_PHONE_DIGITS = range(7, 16)
+
+_LINK = re.compile(r"(?:https?://)?(?:www\.)?([\w.-]+)([/?#].*)?", re.IGNORECASE)
+_TRACKS = re.compile(
+    r"\b(?:t|o|track[a-z]*|orders?|parcels?|shipments?|delivery|status|bookings?|appointments?)\b",
+    re.IGNORECASE,
+)
+_IDENTIFIER = re.compile(r"(?<=[/=])(?=[a-z_-]*\d)[\w-]+(?![^/&?#])", re.IGNORECASE | re.ASCII)
+
+
+def masked(text: str, own_hosts: bool) -> str:
+    """The text with a stand-in for each part that may vary, and one spelling for links and phones.
+
+    `own_hosts` says that no link is on a host where anyone can have a page.
+    """
+
+    def replace(part: re.Match[str]) -> str:
+        if part.lastgroup == "link":
+            return _link(part[0].rstrip(".,!?;:)"), own_hosts)
+        if part.lastgroup in ("amount", "date"):
+            return f" {AMOUNT if part.lastgroup == 'amount' else DATE} "
+        if stand_in := _stand_in_for_number(part):
+            return f" {stand_in} "
+        return f" {re.sub(r'[ ().-]', '', part[0])} "
+
+    return _PART.sub(replace, text.replace("\0", "\ufffd"))
+
+
+def _stand_in_for_number(part: re.Match[str]) -> str | None:
+    number, start, end = part[0], part.start(), part.end()
+    digits = sum(map(str.isdecimal, number))
+    grouped = part.lastgroup == "number" and not number.isdecimal()
+    if number[0] in "+(" or digits in (_GROUPED_PHONE_DIGITS if grouped else _PHONE_DIGITS):
+        return None
+    before = _SENTENCE_START.sub("", part.string[max(0, start - _REACH) : start].lower(), count=1)
+    if REACHING_WORDS.intersection(re.findall(r"\w+", before)) or _CODE_THAT_ROUTES.search(before):
+        return None
+    after = part.string[end : end + _REACH].lower()
+    if _ANNOUNCES_CODE.search(before) or _NAMES_AS_CODE.match(after):
+        return CODE
+    return COUNT if len(number) == digits <= 2 else None
+
+
+def _link(link: str, own_hosts: bool) -> str:
+    """A path keeps its case. On a firm's own host, an identifier after "track" may vary."""
+    if not (parts := _LINK.fullmatch(link)):
+        return link
+    host, path = parts[1].lower(), parts[2] or ""
+    if own_hosts and (tracking := _TRACKS.search(path)):
+        path = path[: tracking.end()] + _IDENTIFIER.sub(CODE, path[tracking.end() :])
+    return host + path

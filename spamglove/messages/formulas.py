@@ -1,0 +1,41 @@
+"""The apostrophe that keeps a spreadsheet from running a text: put on in CSV, and taken off."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from spamglove.text.texts import Texts
+
+# The first columns of what `classify` writes, and the columns of `corrections export`.
+VERDICT_NAMES = ("source", "row", "text", "label", "score", "unsure", "decided_by")
+CORRECTION_NAMES = ("label", "text", "date")
+
+# A formula behind apostrophes gets one more, so that taking one off always gives the text back.
+_FORMULA = re.compile(r"(?!\+[\d ()-]+\Z)'*[=+@\t\r-]")
+_MAY_START_FORMULA = np.zeros(256, bool)
+_MAY_START_FORMULA[list(b"'=+-@\t\r")] = True
+
+
+def defused(texts: Texts) -> Texts:
+    """The texts, with an apostrophe before each formula. A phone number is none."""
+    filled = np.flatnonzero(texts.sizes)
+    first_bytes = np.frombuffer(texts.data, np.uint8)[texts.offsets[filled]]
+    suspects = filled[_MAY_START_FORMULA[first_bytes]].tolist()
+    risky = [row for row in suspects if _FORMULA.match(texts[row])]
+    if not risky:
+        return texts
+    cuts = [0, *texts.offsets[risky].tolist(), len(texts.data)]
+    data = b"'".join(texts.data[start:end] for start, end in pairwise(cuts))
+    return Texts(data, texts.offsets + np.searchsorted(risky, np.arange(len(texts) + 1)))
+
+
+def restored(cell: str) -> str:
+    """The text that `defused` made this cell of."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
+def is_own_table(names: Sequence[str]) -> bool:
+    """Whether spamglove wrote a table with these columns."""
+    return tuple(names[: len(VERDICT_NAMES)]) in (VERDICT_NAMES, CORRECTION_NAMES)

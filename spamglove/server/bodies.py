@@ -1,0 +1,38 @@
+"""Read a request's JSON, the same way on every route."""
+
+import json
+from typing import Any, TypeVar
+
+from fastapi import Request
+from pydantic import BaseModel, ValidationError
+
+from spamglove.errors import InputError
+from spamglove.messages.limits import check_json
+
+Body = TypeVar("Body", bound=BaseModel)
+
+
+async def read_body(request: Request, schema: type[Body]) -> Body:
+    """The body, whatever its Content-Type. An error names the fields, and echoes no value."""
+    try:
+        text = (await request.body()).decode("utf-8-sig")
+        check_json(text)
+        # Not pydantic's parser, which refuses the half of an emoji that a cut-off SMS ends with.
+        return schema.model_validate(json.loads(text))
+    except ValidationError as error:
+        raise InputError(describe(error.errors(include_input=False))) from None
+    except (UnicodeDecodeError, RecursionError, json.JSONDecodeError):
+        raise InputError("body: not valid JSON in UTF-8") from None
+    except ValueError as error:  # past a limit, ours or Python's on the digits of a number
+        raise InputError(f"body: {error}") from None
+
+
+def describe(faults: Any) -> str:
+    """The first few of pydantic's errors, as one line."""
+    return "; ".join(f"{'.'.join(map(str, f['loc'])) or 'body'}: {f['msg']}" for f in faults[:5])
+
+
+def documented(schema: type[BaseModel]) -> dict[str, Any]:
+    """What OpenAPI should say of a route that calls `read_body`."""
+    content = {"application/json": {"schema": schema.model_json_schema()}}
+    return {"requestBody": {"required": True, "content": content}}

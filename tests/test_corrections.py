@@ -159,6 +159,12 @@ def test_no_ham_correction_covers_another_link_number_or_account(default_filter,
     assert list(decided) == [0]
 
 
+def test_copies_of_one_shape_in_one_batch_are_told_apart(corrections):
+    corrections.learn([ALERT.format("Call 020 7946 0001")], "ham")
+    texts = [ALERT.replace("42", f"{n}7").format(f"Call 020 7946 000{n % 3}") for n in range(9)]
+    assert (corrections.classify(texts)["decided_by"] != "").tolist() == [False, True, False] * 3
+
+
 PARCEL = "Royal Mail: we missed you today and your parcel is back at the depot. Rebook it {}"
 
 

@@ -1,8 +1,8 @@
 """The ways that a message gives to answer it or to pay, and all that could hide one."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -22,14 +22,14 @@ _HANDLE_WORDS = frozenset(
     微信""".split()
 )
 _NUMBER_WORDS = "zero oh one two three four five six seven eight nine double triple".split()
-_NEVER_HARMLESS = REACHING_WORDS.union(_NUMBER_WORDS, _HANDLE_WORDS, ["dot", "line"])
+_TELLING_WORDS = REACHING_WORDS.union(_NUMBER_WORDS, ["dot", "line"])  # they can make a contact
 _GREETINGS = frozenset("hi hello hey dear hola hallo bonjour ciao olá".split())
 _PUNCTUATION = ".,!?;:()[]\"'“”‘’…，。！？：【】"
 _UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af\uff01\uff0c\uff1a\uff1f]+")
 _WORD = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*")
 _ANYONES = reputation.SHORTENER | reputation.CHAT | reputation.SHARED_HOST | reputation.ANYONES_PAGE
 _RELAYS = _ANYONES | reputation.CARRIES_LINK | reputation.POSING
-_CACHED_WORDS = 100_000
+_EVERYDAY_WORD, _RARE_WORD, _TELLING_WORD, _HANDLE_WORD, _SIGN, _WAY = range(6)
 
 
 class Contacts(NamedTuple):
@@ -43,59 +43,66 @@ class Contacts(NamedTuple):
     words: int
 
 
-class ContactReader:
-    """Reads contacts with a model's everyday words."""
+def read_contacts(
+    texts: Texts, tokens: Tokens, link_flags: np.ndarray, rows: np.ndarray, known_words: KeyIndex
+) -> list[Contacts]:
+    """The contacts of these rows of a batch. A model's `known_words` are the everyday ones."""
+    bounds = np.searchsorted(tokens.links[:, links.STOP], tokens.char_offsets)
+    spans, flags = tokens.links[:, [links.HOST, links.PATH]].tolist(), link_flags.tolist()
+    own_links = list(map(slice, bounds[rows].tolist(), bounds[rows + 1].tolist()))
+    chunks = [_chunks(texts[row], flags[own]) for row, own in zip(rows, own_links, strict=True)]
+    pieces = _pieces(list(set(chain.from_iterable(chunks))), known_words)
 
-    def __init__(self, known_words: KeyIndex) -> None:
-        self._known_words = known_words
-        self._is_harmless = lru_cache(_CACHED_WORDS)(self._look_up)
+    def host(start: int, end: int) -> str:
+        return str(tokens.chars[start:end].tobytes().decode("utf-32-le").removeprefix("www."))
 
-    def __reduce__(self) -> tuple[type, tuple[KeyIndex]]:
-        return ContactReader, (self._known_words,)
+    return [
+        _contacts([pieces[c] for c in own if c in pieces], list(starmap(host, spans[i])), flags[i])
+        for own, i in zip(chunks, own_links, strict=True)
+    ]
 
-    def read(
-        self, texts: Texts, tokens: Tokens, link_flags: np.ndarray, rows: np.ndarray
-    ) -> Iterator[Contacts]:
-        """The contacts of these rows of a batch."""
-        bounds = np.searchsorted(tokens.links[:, links.STOP], tokens.char_offsets).tolist()
-        spans, flags = tokens.links[:, [links.HOST, links.PATH]].tolist(), link_flags.tolist()
-        for row in rows.tolist():
-            own = slice(bounds[row], bounds[row + 1])
-            hosts = [tokens.chars[a:b].tobytes().decode("utf-32-le") for a, b in spans[own]]
-            yield self._contacts(texts[row], [h.removeprefix("www.") for h in hosts], flags[own])
 
-    def _contacts(self, text: str, hosts: list[str], link_flags: list[int]) -> Contacts:
-        if not text.isascii():
-            text = _UNSPACED.sub(r" \g<0> ", text)
-        text = masked(text, own_hosts=not any(flags & _RELAYS for flags in link_flags))
-        pieces = [piece for chunk in text.split() if (piece := chunk.strip(_PUNCTUATION))]
-        lowered = [piece.lower() for piece in pieces]
-        names_accounts = not _HANDLE_WORDS.isdisjoint(lowered)
-        fixed, ways, words, previous = [], set(), 0, ""
-        for piece, lower in zip(pieces, lowered, strict=True):
-            if self._is_harmless(lower) or _WORD.fullmatch(piece):
-                words += 1
-                is_name = previous in _GREETINGS and lower not in _NEVER_HARMLESS
-                if names_accounts or not (is_name or self._is_harmless(lower)):
-                    fixed.append(lower)
-            else:
-                fixed.append(piece)
-                if piece not in STAND_INS and any(map(str.isalnum, piece)):
-                    ways.add(piece)
-            previous = lower
-        return Contacts(
-            (*fixed, *hosts),  # the cleaner also sees a host that is written in pieces
-            frozenset([*ways, *hosts]),
-            frozenset(hosts),
-            any(_is_number_or_handle(way, hosts) for way in ways),
-            not all(map(_is_trusted, link_flags)),
-            words,
-        )
+def _chunks(text: str, link_flags: list[int]) -> list[str]:
+    if not text.isascii():
+        text = _UNSPACED.sub(r" \g<0> ", text)
+    return masked(text, own_hosts=not any(flags & _RELAYS for flags in link_flags)).split()
 
-    def _look_up(self, word: str) -> bool:
-        if not _WORD.fullmatch(word) or word in _NEVER_HARMLESS:
-            return False
-        return bool(self._known_words.find(word_keys([word]))[0] != MISSING)
+
+def _pieces(chunks: list[str], known_words: KeyIndex) -> dict[str, tuple[str, int]]:
+    """The spelling and the kind of each chunk that is more than punctuation."""
+    stripped = [chunk.strip(_PUNCTUATION) for chunk in chunks]
+    words = [piece.lower() for piece in stripped]
+    known = (known_words.find(word_keys(words)) != MISSING).tolist()
+    pieces = {}
+    for chunk, piece, word, is_known in zip(chunks, stripped, words, known, strict=True):
+        if word in _HANDLE_WORDS or word in _TELLING_WORDS:
+            pieces[chunk] = word, _HANDLE_WORD if word in _HANDLE_WORDS else _TELLING_WORD
+        elif _WORD.fullmatch(piece):
+            pieces[chunk] = word, _EVERYDAY_WORD if is_known else _RARE_WORD
+        elif piece:
+            is_way = piece not in STAND_INS and any(map(str.isalnum, piece))
+            pieces[chunk] = piece, _WAY if is_way else _SIGN
+    return pieces
+
+
+def _contacts(pieces: list[tuple[str, int]], hosts: list[str], link_flags: list[int]) -> Contacts:
+    kinds = [kind for _, kind in pieces]
+    names_accounts = _HANDLE_WORD in kinds
+    fixed, previous = [], ""
+    for spelling, kind in pieces:
+        is_name = kind == _RARE_WORD and previous in _GREETINGS
+        if names_accounts or not (kind == _EVERYDAY_WORD or is_name):
+            fixed.append(spelling)
+        previous = spelling
+    ways = [spelling for spelling, kind in pieces if kind == _WAY]
+    return Contacts(
+        (*fixed, *hosts),  # the cleaner also sees a host that is written in pieces
+        frozenset([*ways, *hosts]),
+        frozenset(hosts),
+        any(_is_number_or_handle(way, hosts) for way in ways),
+        not all(map(_is_trusted, link_flags)),
+        len(kinds) - kinds.count(_SIGN) - len(ways),
+    )
 
 
 def _is_number_or_handle(way: str, hosts: list[str]) -> bool:

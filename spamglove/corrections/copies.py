@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spamglove.corrections.contacts import ContactReader, Contacts
+from spamglove.corrections.contacts import Contacts, read_contacts
 from spamglove.corrections.store import Correction
-from spamglove.corrections.varying import STAND_INS
+from spamglove.corrections.varying import STAND_INS, first_alike
 from spamglove.corrections.wording import wordings
 from spamglove.messages.similarity import band_keys, cosines
 from spamglove.model.encoder import Encoder, Features
@@ -57,7 +57,7 @@ class CopyIndex:
     def __init__(self, corrections: Sequence[Correction], encoder: Encoder) -> None:
         self.corrections = corrections[::-1]
         self.spam = np.array([correction.label == "spam" for correction in self.corrections])
-        self._encoder, self._reader = encoder, ContactReader(encoder.cleaner.known_words)
+        self._encoder = encoder
         # Copies are told by their links and numbers, which plain cleaning drops.
         self._cleaner = replace(encoder.cleaner, cleaning="markers", wary=True)
         self._numbers = {item.text: number for number, item in enumerate(self.corrections)}
@@ -100,21 +100,26 @@ class CopyIndex:
         rows = np.setdiff1d(alike[:, 0], known)
         if not len(rows):
             return Matches(rows, rows, np.zeros(0, bool))
-        contacts = self._reader.read(texts, tokens, link_flags, rows)
-        claimants, tags, loose = _tagged(rows, map(_claims_of_message, contacts))
+        firsts = rows[first_alike(list(texts.select(np.isin(np.arange(len(texts)), rows))))]
+        distinct = np.unique(firsts)
+        contacts = read_contacts(texts, tokens, link_flags, distinct, self._cleaner.known_words)
+        claimants, tags, loose = _tagged(distinct, map(_claims_of_message, contacts))
         pairs = self._by_claim.pairs(keys[:, claimants] ^ tags)
         loose, pairs[:, 0] = loose[pairs[:, 0]], claimants[pairs[:, 0]]
         nearness = cosines(own_wordings, self._wordings, pairs)
         order = np.lexsort((pairs[:, 1], -nearness, loose, pairs[:, 0]))
         order = order[nearness[order] >= LEAST_COSINE]
-        best = order[np.diff(pairs[order, 0], prepend=-1) > 0]
-        return Matches(pairs[best, 0], pairs[best, 1], loose[best])
+        messages, nearest = np.unique(pairs[order, 0], return_index=True)
+        matched = np.isin(firsts, messages)
+        best = order[nearest[np.searchsorted(messages, firsts[matched])]]
+        return Matches(rows[matched], pairs[best, 1], loose[best])
 
     @cached_property
     def _by_claim(self) -> _Bands:
         rows = np.arange(len(self.corrections))
         link_flags = self._encoder.reputation.judge(self._tokens).flags
-        contacts = self._reader.read(self._texts, self._tokens, link_flags, rows)
+        known_words = self._cleaner.known_words
+        contacts = read_contacts(self._texts, self._tokens, link_flags, rows, known_words)
         owners, tags, _ = _tagged(rows, map(_claims_of_correction, contacts, self.spam))
         return _Bands(self._keys[:, owners] ^ tags, owners)
 

@@ -4,6 +4,9 @@ Only these are known to be harmless. Any other number or link could be a way to 
 """
 
 import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from operator import itemgetter
 
 from spamglove.text.numbers import CURRENCIES
 
@@ -28,7 +31,6 @@ _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _MONTH = (
     r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:r?uary|ch|il|e|y|ust|t|(?:t?em|o)ber)?"
 )
-_WEEKDAY = r"(?:mon|tues?|wed|wednes|thu|thurs?|fri|sat|satur|sun)(?:day)?|today|tomorrow"
 _DATE = (
     rf"(?:{_DAY}[ -]?{_MONTH}(?:-?\d\d)?|{_MONTH} {_DAY})(?:,?[ -]?\d{{4}})?"
     r"|\d\d?[/.-]\d\d?[/.-]\d{4}|\d{4}-\d\d-\d\d|\d\d?/\d\d?(?:/\d\d)?"
@@ -37,9 +39,10 @@ _DATE = (
 _TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?|\d\d?(?:\.\d\d)? ?[ap]m"
 _PART = re.compile(
     r"(?:(?<!\S)|(?<=[a-z]:)|(?<= [(#]))"
+    r"(?=[^\s\d.]{0,300}+(?:\d|\.\S|\.? \d))"  # most words are ruled out here, quickly
     r"(?:(?P<link>[^\s.]{0,300}+\.(?:[^\s.]{1,63}+\.){0,9}[^\W\d]\S*)"
     rf"|(?:(?P<amount>{_AMOUNT})"
-    rf"|(?P<date>(?:(?:{_WEEKDAY}),? )?(?:{_DATE})(?:,? (?:{_TIME}))?|{_TIME}|{_WEEKDAY})"
+    rf"|(?P<date>(?:{_DATE})(?:,? (?:{_TIME}))?|{_TIME})"
     r"|(?P<number>\+?\(?\d(?:(?:[ .-]|\) ?| \()?\d){0,40})"
     r"|(?P<code>[a-z-]{0,20}+\d[a-z\d-]{0,30}))"
     r"(?=[.,!?;:)]{0,9}(?!\S))(?! \d))",
@@ -63,6 +66,7 @@ _CODE_THAT_ROUTES = re.compile(
     r"\b(?:sort|short|bank|branch|swift|area|ussd|merchant|agent|payment|qr|invite)\W(?:code|ref)"
 )
 _SENTENCE_START = re.compile(r"(?:.*(?:(?<!\bno)(?<!\bref)(?<!\brs)[.!?]\s|[\n。]))?", re.DOTALL)
+_DIGITS_AS_ZERO = str.maketrans("123456789", "0" * 9)
 _REACH = 100  # characters
 _PHONE_DIGITS = range(9, 12)
 _GROUPED_PHONE_DIGITS = range(7, 16)
@@ -84,16 +88,35 @@ def masked(text: str, own_hosts: bool) -> str:
     def replace(part: re.Match[str]) -> str:
         if part.lastgroup == "link":
             return _link(part[0].rstrip(".,!?;:)"), own_hosts)
-        if part.lastgroup in ("amount", "date"):
-            return f" {AMOUNT if part.lastgroup == 'amount' else DATE} "
-        if stand_in := _stand_in_for_number(part):
-            return f" {stand_in} "
-        return f" {re.sub(r'[ ().-]', '', part[0])} "
+        return f" {_stand_in(part) or re.sub(r'[ ().-]', '', part[0])} "
 
     return _PART.sub(replace, text.replace("\0", "\ufffd"))
 
 
-def _stand_in_for_number(part: re.Match[str]) -> str | None:
+def first_alike(texts: Sequence[str]) -> list[int]:
+    """For each text, the first one that differs from it only in digits that may vary.
+
+    A gateway sends one template thousands of times, and `masked` is slow.
+    """
+    shapes = [text.translate(_DIGITS_AS_ZERO) for text in texts]
+    cutters = {shape: _cutter(shape) for shape, count in Counter(shapes).items() if count > 2}
+    firsts: dict[object, int] = {}
+    return [
+        firsts.setdefault((shape, cutters[shape](text)) if shape in cutters else text, number)
+        for number, (text, shape) in enumerate(zip(texts, shapes, strict=True))
+    ]
+
+
+def _cutter(shape: str) -> Callable[[str], object]:
+    """What takes the pieces between the parts that may vary. No rule reads a digit's value."""
+    parts = (part for part in _PART.finditer(shape) if part.lastgroup != "link" and _stand_in(part))
+    edges = [0, *(edge for part in parts for edge in part.span()), len(shape)]
+    return itemgetter(*map(slice, edges[::2], edges[1::2]))
+
+
+def _stand_in(part: re.Match[str]) -> str | None:
+    if part.lastgroup in ("amount", "date"):
+        return AMOUNT if part.lastgroup == "amount" else DATE
     number, start, end = part[0], part.start(), part.end()
     digits = sum(map(str.isdecimal, number))
     grouped = part.lastgroup == "number" and not number.isdecimal()

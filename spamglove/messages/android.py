@@ -46,7 +46,7 @@ def _mms_text(record: dict[str, Any]) -> str:
 
 def _date(ticks: Any) -> Any:
     try:
-        seconds = int(ticks) // 1000 if int(ticks) >= _LEAST_MILLISECONDS else int(ticks)
+        seconds = number // 1000 if (number := int(ticks)) >= _LEAST_MILLISECONDS else number
         return datetime.fromtimestamp(seconds, UTC).isoformat()
     except (TypeError, ValueError, OverflowError, OSError):
         return "" if ticks == "null" else ticks

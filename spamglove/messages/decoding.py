@@ -43,11 +43,10 @@ def _decoded(stream: Any, source: Source) -> Iterator[str]:
     """ASCII says nothing of a file's encoding, so the sample starts near its first other byte."""
     encoding, chunk = source.options.encoding, b""
     while not encoding and (chunk := stream.read1(CHUNK_BYTES)):
-        if not chunk.endswith(b"\n"):
-            chunk += stream.readline(CHUNK_BYTES)
         if chunk.isascii() and b"\0" not in chunk[:4]:
             yield chunk.decode()
         else:
+            chunk += b"" if b"\n" in chunk[-2:] else stream.readline(_STEP)  # whole characters
             starts = (i for i in range(0, len(chunk), _STEP) if not chunk[i : i + _STEP].isascii())
             encoding = _detect(chunk[next(starts, 0) :], source)
     if encoding:

@@ -15,7 +15,7 @@ from spamglove.choices import INPUT_FORMATS
 from spamglove.errors import InputError, check_choice
 from spamglove.files import DECOMPRESSORS, format_suffix, unpacking
 from spamglove.messages import delimited, json_files, tables, xml_backup
-from spamglove.messages.decoding import text_chunks, whole_lines
+from spamglove.messages.decoding import CHUNK_BYTES, text_chunks, whole_lines
 from spamglove.messages.limits import BoundedExpansion, check_expansion
 from spamglove.messages.objects import object_blocks
 from spamglove.messages.source import Block, Source
@@ -52,7 +52,7 @@ def read_blocks(raw: io.BufferedReader, source: Source) -> Iterator[Block | Text
             packed = _on_disk(stream, files)
             unpacked = DECOMPRESSORS[suffix](packed)
             bounded = BoundedExpansion(unpacked, packed, source.options.most_unpacked)
-            stream = io.BufferedReader(bounded)
+            stream = io.BufferedReader(bounded, CHUNK_BYTES)
         format = given or _by_first_bytes(stream, _BINARY) or named
         if format == "parquet":
             yield from tables.parquet_blocks(_on_disk(stream, files), source)
@@ -113,7 +113,7 @@ def _text_blocks(
     else:
         source.count(EMPTY_NOTE)
         return iter([])
-    if not source.is_stream and not first.endswith("\n"):
+    if "\n" not in (first if source.is_stream else first[-1]):
         first += next(chunks, "\n")  # so that a small file's last line is in the sample
     format = given if given and given != "json" else _text_format(first, given or named, source)
     chunks = chain(blank, [first], chunks)

@@ -8,12 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from spamglove.errors import InputError
 from spamglove.files import STANDARD_INPUT, StrPath, format_suffix
 from spamglove.messages.columns import TEXT_NAMES, Roles, find_roles, plain_name
+from spamglove.messages.decoding import CHUNK_BYTES
 from spamglove.messages.formats import BY_SUFFIX, read_blocks
 from spamglove.messages.limits import LimitError
 from spamglove.messages.source import Block, Notes, ReadOptions, Source
@@ -71,16 +73,16 @@ def list_sources(paths: Iterable[StrPath], notes: Notes) -> list[str]:
 def read_batches(path: str, options: ReadOptions, notes: Notes) -> Iterator[Batch]:
     """Stream one file, or standard input."""
     is_input = path == STANDARD_INPUT
-    with open(sys.stdin.fileno() if is_input else path, "rb", closefd=not is_input) as raw:
+    with io.FileIO(sys.stdin.fileno() if is_input else path, closefd=not is_input) as raw:
         is_stream = options.survive_bad_lines and (is_input or not raw.seekable())
         yield from read_source(
             raw, Source("stdin" if is_input else path, options, notes, is_stream)
         )
 
 
-def read_source(raw: io.BufferedReader, source: Source) -> Iterator[Batch]:
+def read_source(file: Any, source: Source) -> Iterator[Batch]:
     """Like `read_batches`, for a file that is open."""
-    done, position = 0, 0
+    raw, done, position = io.BufferedReader(file, CHUNK_BYTES), 0, 0
     names: list[str] = []
     roles: Roles | None = None
     try:

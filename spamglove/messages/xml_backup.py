@@ -14,9 +14,8 @@ _MMS_FIELDS = ("address", "date", "msg_box", "m_type", "sub")
 _DEEPEST = 100  # elements inside each other; a backup has four
 _ATTACHMENT = re.compile(r'data="[\w+/=&#;]{1000,}', re.ASCII)
 _MORE_ATTACHMENT = re.compile(r"[\w+/=&#;]*", re.ASCII)
-_REFERENCES = re.compile(
-    r"(?:&#(?:5[5-7]\d{3}|[0-8]|1[124-9]|2\d|3[01]|x[dD][89a-fA-F][\da-fA-F]{2});)+"
-)
+_ILLEGAL = r"(?:5[5-7]\d{3}|[0-8]|1[124-9]|2\d|3[01]|x[dD][89a-fA-F][\da-fA-F]{2})"
+_REFERENCES = re.compile(f"&#{_ILLEGAL};(?:&#{_ILLEGAL};)*")
 
 
 def backup_records(chunks: Iterable[str], source: Source) -> Iterator[list[Any]]:

@@ -5,7 +5,7 @@ import io
 import json
 from collections.abc import Callable, Iterable
 from importlib import metadata, resources
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import FastAPI, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -146,9 +146,8 @@ def _classify_file(
     guesses: list[str] = []
     columns: list[str] = []
     corrected, notes = corrections.current(), Notes(guesses.append, columns.append)
-    file: Any = io.BytesIO(content)
     lines, messages = [], 0
-    for batch in read_source(io.BufferedReader(file), Source(name, options, notes)):
+    for batch in read_source(io.BytesIO(content), Source(name, options, notes)):
         if (messages := messages + len(batch.rows)) > schemas.MOST_MESSAGES:
             raise InputError(f"{name} is too large to review here; use: spamglove classify FILE")
         lines.append(render(corrected, Layout("jsonl"), batch).data)

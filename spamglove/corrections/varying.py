@@ -73,7 +73,7 @@ _GROUPED_PHONE_DIGITS = range(7, 16)
 
 _LINK = re.compile(r"(?:https?://)?(?:www\.)?([\w.-]+)([/?#].*)?", re.IGNORECASE)
 _TRACKS = re.compile(
-    r"\b(?:t|o|track[a-z]*|orders?|parcels?|shipments?|delivery|status|bookings?|appointments?)\b",
+    r"\b(?:t(?=/)|track[a-z]*|orders?|parcels?|shipments?|delivery|status|bookings?|appointments?)\b",
     re.IGNORECASE,
 )
 _IDENTIFIER = re.compile(r"(?<=[/=])(?=[a-z_-]*\d)[\w-]+(?![^/&?#])", re.IGNORECASE | re.ASCII)

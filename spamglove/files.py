@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import os
+import re
 import secrets
 import stat
 import zipfile
@@ -25,6 +26,17 @@ DECOMPRESSORS: dict[str, Callable[..., Any]] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
+_COMPRESSIONS = {rb"\x1f\x8b": ".gz", rb"BZh\d1AY&SY": ".bz2", rb"\xfd7zXZ": ".xz"}
+
+
+def by_first_bytes(stream: Any, kinds: dict[bytes, str]) -> str | None:
+    """The kind whose pattern a buffered stream starts with. Nothing is consumed."""
+    return next((kind for start, kind in kinds.items() if re.match(start, stream.peek(16))), None)
+
+
+def decompressor(stream: Any) -> Callable[..., Any] | None:
+    """What opens a buffered stream, if it is compressed."""
+    return DECOMPRESSORS.get(by_first_bytes(stream, _COMPRESSIONS) or "")
 
 
 def data_folder() -> Path:
@@ -65,9 +77,10 @@ def unpacking(name: StrPath) -> Iterator[None]:
 
 @contextmanager
 def open_binary(path: Path) -> Iterator[IO[bytes]]:
-    """Open a file for reading, decompressing it if its suffix says so."""
-    with unpacking(path), DECOMPRESSORS.get(path.suffix.lower(), open)(path, "rb") as stream:
-        yield stream
+    """Open a file for reading, decompressing it if need be."""
+    with unpacking(path), open(path, "rb") as stream:
+        decompress = decompressor(stream)
+        yield decompress(stream) if decompress else stream
 
 
 @contextmanager

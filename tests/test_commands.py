@@ -2,6 +2,7 @@ import json
 import re
 import shlex
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -154,7 +155,9 @@ def test_vector_tools(cli, topics_corpus):
         == 0
     )
     assert Path("m.png").read_bytes().startswith(b"\x89PNG")
-    assert json.loads(cli("vectors", "evaluate", "v.txt", "--json").out)["analogies"]["value"] == 1
+    if find_spec("gensim"):  # the questions come with it
+        scores = json.loads(cli("vectors", "evaluate", "v.txt", "--json").out)
+        assert scores["analogies"]["value"] == 1
     assert (
         "'dog' never occurs beside 'cash'"
         in cli("vectors", "ratio", topics_corpus, "cat", "cash", "dog").out

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from spamglove import GloVe, compare
 from spamglove.evaluation.metrics import resampled_scores
@@ -14,6 +15,7 @@ HOSTILE = (
 
 
 def test_every_row_and_a_command_that_builds_the_advised_one(cli, uci):
+    pytest.importorskip("gensim")
     uci[:300].to_csv("a.csv", index=False)
     uci[250:450].to_csv("test.csv", index=False)
     GloVe(10).fit(uci["text"][1000:2000]).vectors_.save("outside.txt")

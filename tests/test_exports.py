@@ -151,6 +151,7 @@ def test_call_logs_are_skipped_in_folders_and_archives():
         lambda: write("a.gz", gzip.compress(BACKUP.encode())),
         lambda: write("a.csv", "sender;text\nAl;hi\n"),
         lambda: write("a.json", '{"text": "hi", "tags": ["a", "b"]}'),
+        lambda: write("a.json", '{"message": "OK", "data": {"items": [{"text": "hi"}]}}'),
         lambda: write("a.json", '{"message": "OK", "data": [{"text": "hi"}]}'),
     ],
 )
@@ -186,7 +187,11 @@ def test_what_is_no_message_file_is_refused_as_what_it_is(content, what):
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("a.json", '{"end": 0, "messages": [], "page": 0}'), ("a.csv", "From,To,Body\n")],
+    [
+        ("a.json", '{"end": 0, "messages": [], "page": 0}'),
+        ("a.json", '{"message": "OK", "data": []}'),
+        ("a.csv", "From,To,Body\n"),
+    ],
 )
 def test_an_empty_page_of_a_log_gives_no_messages_and_a_note(cli, name, content):
     result = cli("classify", write(name, content), "--format", "jsonl")
@@ -198,7 +203,7 @@ def test_an_empty_page_of_a_log_gives_no_messages_and_a_note(cli, name, content)
 def test_a_stream_of_json_lines_survives_bad_ones(spawn, options):
     process = spawn("classify", "--format", "jsonl", *options)
     found = []
-    for line in ('{"body": "one"}', '{"body": "cut', '{"text": "odd"}', "[1]", '{"body": "two"}'):
+    for line in ('{"body": "one"}', '{"body": "cut', '{"event": "odd"}', "[1]", '{"text": "two"}'):
         process.stdin.write(f"{line}\n".encode())
         process.stdin.flush()
         record = json.loads(process.stdout.readline())
@@ -206,7 +211,19 @@ def test_a_stream_of_json_lines_survives_bad_ones(spawn, options):
     assert found == [
         ("one", ""),
         ('{"body": "cut', "not scored: not valid "),
-        ('{"text": "odd"}', "not scored: it has no "),
+        ('{"event": "odd"}', "not scored: it has no "),
         ('["1"]', "not scored: not a stri"),
         ("two", ""),
     ]
+
+
+def test_senders_are_found_under_either_key():
+    write("a.jsonl", '{"text": "a", "from": "Al"}\n{"text": "b", "sender": "Bo"}\n')
+    assert list(read_messages("a.jsonl", labelled=False)["sender"]) == ["Al", "Bo"]
+
+
+def test_a_packed_file_in_an_archive_is_refused():
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        archive.writestr("a.csv.gz", gzip.compress(b"text\nhi\n"))
+    with pytest.raises(InputError, match=r"a packed file, a\.csv\.gz"):
+        read_messages("a.zip", labelled=False)

@@ -1,6 +1,7 @@
 """An output never destroys an input, and is as private as one."""
 
 import os
+import shlex
 import signal
 import stat
 import subprocess
@@ -23,11 +24,11 @@ def usual_umask():
     os.umask(before)
 
 
-def test_standard_input_is_an_input_too():
+@pytest.mark.parametrize("arguments", ["-o a.csv < a.csv", "a.csv >> a.csv"])
+def test_redirected_files_are_guarded_too(arguments):
     Path("a.csv").write_text("hello\n")
-    with open("a.csv") as stream:
-        command = [sys.executable, "-m", "spamglove", "classify", "-o", "a.csv"]
-        result = subprocess.run(command, stdin=stream, capture_output=True)
+    command = f"{shlex.quote(sys.executable)} -m spamglove classify {arguments}"
+    result = subprocess.run(command, shell=True, capture_output=True)
     assert b"also an input" in result.stderr and Path("a.csv").read_text() == "hello\n"
 
 

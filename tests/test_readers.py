@@ -103,7 +103,10 @@ def test_stray_quotes_keep_each_message_with_its_sender(filler):
     assert table[["sender", "text"]].to_numpy().tolist() == rows
 
 
-@pytest.mark.parametrize("cells", [("+15555550101", "+15555550102"), ("7", "8")])
+@pytest.mark.parametrize(
+    "cells",
+    [("+15555550101", "+15555550102"), ("7", "8"), ("1.3.27", "2.3.27"), ("Mum", "HSBC,code\nDad")],
+)
 def test_stray_quotes_in_a_csv_are_an_error(cells):
     with pytest.raises(InputError, match=r"line 2: .*stray quote"):
         texts_of("a.csv", 'from,text\n{},"so then\n{},a 9"\n'.format(*cells))
@@ -123,6 +126,9 @@ def test_stray_quotes_in_a_csv_are_an_error(cells):
         ("Mum,see you\n+15555550101,hi\n", {"text_column": "2"}, ["see you", "hi"]),
         ("Nr;Afzender;Bericht\n1;Al;hoi\n2;Bo;dag\n", {"text_column": "3"}, ["hoi", "dag"]),
         ("De,Texte\n+15555550101,salut\n", {"text_column": "2"}, ["salut"]),
+        ("Kind,SMS\nSaved,today\n\nDate,Sender,Text\n1,Al,hi\n", {}, ["hi"]),
+        ("SMS\nNr;Van;Bericht\n1;Al;hoi\n2;Bo;dag\n", {"text_column": "3"}, ["hoi", "dag"]),
+        ("Mum,ok\n+15555550101,hi\n", {"text_column": "2"}, ["ok", "hi"]),
         ("from,body,status\n1,YES,received\n2,STOP,received\n", {}, ["YES", "STOP"]),
     ],
 )
@@ -134,6 +140,7 @@ def test_only_headers_and_titles_are_left_out(content, options, texts):
     ("content", "listed"),
     [
         ("Nr,Afzender,Bericht\n1,Al,hoi\n2,Bo,dag\n", "'Nr', 'Afzender', 'Bericht'"),
+        ("Hi, at 5\nYes, ok\nNo, not today\n", "'column 1', 'column 2'"),
         ("id,message,reply\n1,true,see you at six\n2,false,ok\n", "'id', 'message', 'reply'"),
     ],
 )

@@ -39,6 +39,7 @@ def test_a_number_matches_however_it_is_written(rules, region):
         "WhatsApp:+447700900123",
         "＋４４７７００９００１２３",
         447700900123.0,
+        "447700900123.0",
     ]
     assert rulings(rules([NUMBER], region=region), *spellings) == ["allow"] * len(spellings)
 
@@ -62,6 +63,21 @@ def test_patterns_yield_to_whole_senders_and_block_yields_to_allow(rules):
     corrections = rules(["*-GOODBK-*", "+44 7700 9001*"], ["*BK*", "XX-GOODBK-P", "+44 7700*"])
     senders = ("VM-GoodBk-S", "JK-OTHRBK", "XX-GOODBK-P", NUMBER, "447700900999", "+447800900123")
     assert rulings(corrections, *senders) == ["allow", "block", "block", "allow", "block", ""]
+
+
+@pytest.mark.parametrize(
+    ("region", "rule", "sender"),
+    [
+        ("DE", "+4915112345678", "4915112345678"),
+        ("DE", "4915112345678", "0151 12345678"),
+        ("IN", "91987 65432", "+919198765432"),
+        ("GB", "+44 (0)7700*", NUMBER),
+        ("US", "1-800-*", "+18005550100"),
+        (None, 87121, "87121"),
+    ],
+)
+def test_other_ways_to_write_a_rule(rules, region, rule, sender):
+    assert rulings(rules([rule], region=region), sender) == ["allow"]
 
 
 def test_a_national_pattern_keeps_to_its_region(rules):

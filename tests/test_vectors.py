@@ -39,6 +39,8 @@ def test_odd_tokens_are_words(word, ending, header):
         ("v.txt", "up\t0.5 -1\nroute 66\t0.25 2\n"),
         ("v.tsv", "up\t0.5\t-1\nroute 66\t0.25\t2\n"),
         ("v.txt", "up 0.5 -1\nroute 66 0.25 2\n"),
+        ("v.txt", "up        0.5   -1\nroute 66  0.25   2\n"),
+        ("v.txt", gzip.compress(b"up 0.5 -1\nroute 66 0.25 2\n", mtime=0)),
         ("v.bin", "2 2\nup 0.5 -1\nroute 66 0.25 2\n"),
         ("v.txt", "2 2 900\nB64:dXA= 0.5 -1\nB64:cm91dGUgNjY= 0.25 2\n"),
     ],

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
 from numbers import Real
 from typing import TYPE_CHECKING
@@ -73,9 +73,9 @@ class Corrections:
         """Correct these texts to `spam` or `ham`. Returns how many distinct texts there were."""
         return self._written(self._store.learn(texts, repeat(label)))
 
-    def forget(self, texts: Iterable[str] = (), *, ids: Iterable[int] = ()) -> int:
+    def forget(self, texts: Iterable[str] = (), *, ids: int | Iterable[int] = ()) -> int:
         """Undo the corrections with these texts or numbers. Returns how many there were."""
-        return self._written(self._store.forget(texts, ids))
+        return self._written(self._store.forget(texts, ids if isinstance(ids, Iterable) else [ids]))
 
     def allow(self, sender: str) -> None:
         """Never call this sender's messages spam. A `*` stands for any characters."""
@@ -137,7 +137,7 @@ class Corrections:
 
 def _sender_names(senders: Sequence[object], count: int) -> list[str]:
     """A missing sender is empty, and a number that pandas holds as a float is its digits."""
-    if isinstance(senders, str | bytes) or getattr(senders, "ndim", 1) != 1:
+    if isinstance(senders, str | bytes | Mapping) or getattr(senders, "ndim", 1) != 1:
         raise InputTypeError("expected a list with one sender for each text; write [sender]")
     names = [sender if isinstance(sender, str) else _digits(sender) for sender in senders]
     if len(names) != count:
@@ -146,4 +146,6 @@ def _sender_names(senders: Sequence[object], count: int) -> list[str]:
 
 
 def _digits(sender: object) -> str:
+    if isinstance(sender, bytes):
+        raise InputTypeError("every sender must be a string; decode bytes first")
     return str(int(sender)) if isinstance(sender, Real) and math.isfinite(sender) else ""  # type: ignore[call-overload]

@@ -28,6 +28,9 @@ def guard_outputs(outputs: Sequence[str | None], inputs: Iterable[str | None]) -
             raise InputError(f"{output} holds your corrections; choose another name for the output")
         if output.is_file() and any(os.path.samestat(output.stat(), status) for status in read):
             raise InputError(f"{output} is also an input; choose another name for the output")
+    with suppress(OSError):
+        if not named and any(os.path.samestat(os.stat(1), status) for status in read):
+            raise InputError("standard output is also an input; send it to another file")
     if any(map(_is_private, read)):
         usual = os.umask(_OF_OTHERS)
         os.umask(usual | _OF_OTHERS)

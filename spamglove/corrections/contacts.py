@@ -16,13 +16,14 @@ from spamglove.text.tokens import Tokens
 
 # In a text with one of these, an everyday word can be an account's name.
 _HANDLE_WORDS = frozenset(
-    """@ telegram tg wechat weixin wx vx kakao kakaotalk viber signal skype discord snap snapchat
-    kik instagram insta ig tiktok facebook fb twitter onlyfans venmo cashapp cashtag zelle revolut
-    paypal pix user username handle nick nickname alias tag dm add follow search id keyword
-    微信""".split()
+    """@ telegram tg whatsapp chime wechat weixin wx vx kakao kakaotalk viber signal skype discord
+    snap snapchat kik instagram insta ig tiktok facebook fb twitter onlyfans venmo cashapp cashtag
+    zelle revolut paypal pix user username handle nick nickname alias tag dm add follow search id
+    keyword 微信""".split()
 )
 _NUMBER_WORDS = "zero oh one two three four five six seven eight nine double triple".split()
-_TELLING_WORDS = REACHING_WORDS.union(_NUMBER_WORDS, ["dot", "line"])  # they can make a contact
+# They can make a contact, or turn a warning into a request.
+_TELLING_WORDS = REACHING_WORDS.union(_NUMBER_WORDS, "dot line not never don't dont".split())
 _GREETINGS = frozenset("hi hello hey dear hola hallo bonjour ciao olá".split())
 _PUNCTUATION = ".,!?;:()[]\"'“”‘’…，。！？：【】"
 _UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af\uff01\uff0c\uff1a\uff1f]+")
@@ -40,6 +41,7 @@ class Contacts(NamedTuple):
     hosts: frozenset[str]
     has_number: bool  # or any other way that is no link
     has_untrusted_link: bool
+    requests: frozenset[str]  # words such as "reply" and "never"
     words: int
 
 
@@ -88,12 +90,15 @@ def _pieces(chunks: list[str], known_words: KeyIndex) -> dict[str, tuple[str, in
 def _contacts(pieces: list[tuple[str, int]], hosts: list[str], link_flags: list[int]) -> Contacts:
     kinds = [kind for _, kind in pieces]
     names_accounts = _HANDLE_WORD in kinds
-    fixed, previous = [], ""
-    for spelling, kind in pieces:
+    fixed, previous, reaches = [], "", False
+    for number, (spelling, kind) in enumerate(pieces):
         is_name = kind == _RARE_WORD and previous in _GREETINGS
-        if names_accounts or not (kind == _EVERYDAY_WORD or is_name):
+        is_payee = reaches and previous in ("to", "at", "on")
+        if kind == _WAY and previous == "at":  # as in "support at gmail.com"
+            fixed.append(pieces[max(0, number - 2)][0])
+        if names_accounts or is_payee or not (kind == _EVERYDAY_WORD or is_name):
             fixed.append(spelling)
-        previous = spelling
+        previous, reaches = spelling, reaches or spelling in REACHING_WORDS
     ways = [spelling for spelling, kind in pieces if kind == _WAY]
     return Contacts(
         (*fixed, *hosts),  # the cleaner also sees a host that is written in pieces
@@ -101,6 +106,7 @@ def _contacts(pieces: list[tuple[str, int]], hosts: list[str], link_flags: list[
         frozenset(hosts),
         any(_is_number_or_handle(way, hosts) for way in ways),
         not all(map(_is_trusted, link_flags)),
+        frozenset(spelling for spelling, kind in pieces if kind == _TELLING_WORD),
         len(kinds) - kinds.count(_SIGN) - len(ways),
     )
 

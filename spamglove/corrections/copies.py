@@ -134,20 +134,29 @@ def _claims_of_correction(contacts: Contacts, spam: bool) -> Iterator[_Claim]:
     if not spam or says_enough or contacts.ways or STAND_INS.isdisjoint(contacts.fixed):
         yield _Claim(("all but the harmless parts", contacts.fixed))
     if spam and (says_enough or contacts.ways):
-        yield _Claim(("the same ways", contacts.ways))
+        yield _Claim(_same_ways(contacts))
     if spam and says_enough:
         # A campaign changes its numbers and hosts. The notice that it imitates has a trusted host,
         # or lacks the link or the number that the scam added.
-        yield _Claim(("the same kind of ways", contacts.hosts, contacts.has_number))
+        yield _Claim(_same_kind_of_ways(contacts))
         yield _Claim("an untrusted link")
 
 
 def _claims_of_message(contacts: Contacts) -> Iterator[_Claim]:
     yield _Claim(("all but the harmless parts", contacts.fixed))
-    yield _Claim(("the same ways", contacts.ways))
-    yield _Claim(("the same kind of ways", contacts.hosts, contacts.has_number), loose=True)
+    yield _Claim(_same_ways(contacts))
+    yield _Claim(_same_kind_of_ways(contacts), loose=True)
     if contacts.has_untrusted_link:
         yield _Claim("an untrusted link", loose=True)
+
+
+def _same_ways(contacts: Contacts) -> Hashable:
+    """With no link or number, a scam differs from its model by what it asks: "reply with it"."""
+    return "the same ways", contacts.ways or contacts.requests
+
+
+def _same_kind_of_ways(contacts: Contacts) -> Hashable:
+    return "the same kind of ways", contacts.hosts, contacts.has_number or contacts.requests
 
 
 def _tagged(

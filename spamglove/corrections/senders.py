@@ -16,7 +16,10 @@ _DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _NUMBER = re.compile(
     r"(?:(?:whatsapp|tel|sms|rcs):\s*|')?\(?(\+|00)?([\d\s()./*\u2010-\u2015\u2212-]+)"
 )
+# Also the optional zero of "+44 (0)20", and the end of a number that was held as a float.
+_NO_DIGIT = re.compile(r"(?<=[\d ])\(0\)|(?<=\d{5})\.0\Z|[^\d*]")
 _SHORTEST_NUMBER = 7  # digits; a shorter one is a short code
+_USUAL_NATIONAL_NUMBER = 10
 _TAIL = 6  # digits that every way to write a number ends with
 
 
@@ -39,7 +42,7 @@ def rule_key(sender: str, region: str | None) -> str:
 
 def check_rule(sender: object) -> None:
     """Refuse a rule that names no sender, or all of them."""
-    if not isinstance(sender, str) or not (plain := _plain(sender)):
+    if not isinstance(sender, str | int) or not (plain := _plain(str(sender))):
         raise InputError("the sender is empty; give a name, a number or a short code")
     if _matches_all(plain):
         raise InputError(f"{sender!r} would match every sender; add part of a name or a number")
@@ -104,6 +107,7 @@ class SenderRules:
         if self._region and number.country_code == phonenumbers.country_code_for_region(
             self._region
         ):
+            yield _e164(number)[1:]
             yield _plain(phonenumbers.format_number(number, PhoneNumberFormat.NATIONAL))
 
 
@@ -111,7 +115,7 @@ def _plain(sender: str) -> str:
     """A name without case, or a number as a plus and digits."""
     sender = _DIRECTION_MARKS.sub("", sender).strip().casefold()
     number = _NUMBER.fullmatch(unicodedata.normalize("NFKC", sender))
-    digits = re.sub(r"[^\d*]", "", number[2]) if number else ""
+    digits = _NO_DIGIT.sub("", number[2]) if number else ""
     return ("+" if number[1] else "") + digits if number and digits.strip("*") else sender
 
 
@@ -130,6 +134,9 @@ def _best_reading(plain: str, region: str | None) -> PhoneNumber | None:
     spellings = [plain]
     if plain[0] not in "+0":  # rules are kept without their zeros, and so are spreadsheets' numbers
         spellings += [f"0{plain}", f"+{plain}"]
+        own_code = str(phonenumbers.country_code_for_region(region)) if region else "+"
+        if plain.startswith(own_code) and len(plain) > _USUAL_NATIONAL_NUMBER:
+            spellings.reverse()
     readings = []
     for spelling in spellings:
         with suppress(phonenumbers.NumberParseException):

@@ -17,15 +17,15 @@ STAND_INS = frozenset([AMOUNT, DATE, CODE, COUNT])
 # After one of these, in its sentence, a number is one to call or to pay, whatever it is called.
 REACHING_WORDS = frozenset(
     """call calling ring dial phone ph tel mob mobile contact helpline hotline text txt sms reach
-    reply send pay transfer deposit wire paybill till llame llama ligue appelez chiama bel
-    anrufen envie envia envoyez hubungi tumawag""".split()
+    reply send pay transfer deposit wire paybill biller bpay pix till llame llama ligue appelez
+    chiama bel anrufen envie envia envoyez hubungi tumawag""".split()
 )
 
 _CURRENCY = rf"(?:[$£€¥₹₱₦₽₩₺₫]|{'|'.join(CURRENCIES.split())})"
 _FIGURE = r"\d{1,7}(?:,\d{2,3}|\.\d{3}){0,3}(?:[.,]\d\d?)?"
 _AMOUNT = (
     rf"{_CURRENCY}\.? ?{_FIGURE}(?:/-)?|{_FIGURE} ?(?:{_CURRENCY}|%|[kmg]b)"
-    r"|\d{1,3}(?:,\d{3})*\.\d\d"
+    r"|[nprk]?\d{1,3}(?:,\d{3})*\.\d\d"
 )
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _MONTH = (
@@ -33,38 +33,41 @@ _MONTH = (
 )
 _DATE = (
     rf"(?:{_DAY}[ -]?{_MONTH}(?:-?\d\d)?|{_MONTH} {_DAY})(?:,?[ -]?\d{{4}})?"
-    r"|\d\d?[/.-]\d\d?[/.-]\d{4}|\d{4}-\d\d-\d\d|\d\d?/\d\d?(?:/\d\d)?"
+    r"|\d\d?[/.-]\d\d?[/.-]\d{4}|\d{4}[/-]\d\d[/-]\d\d|\d\d?/\d\d?(?:/\d\d)?"
     r"|(?<=on )\d\d[.-]\d\d[.-]\d\d"  # elsewhere it could be a sort code
 )
 _TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?|\d\d?(?:\.\d\d)? ?[ap]m"
 _PART = re.compile(
-    r"(?:(?<!\S)|(?<=[a-z]:)|(?<= [(#]))"
+    r"(?:(?<!\S)|(?<=[a-z]:)|(?<= [(#\[]))"
     r"(?=[^\s\d.]{0,300}+(?:\d|\.\S|\.? \d))"  # most words are ruled out here, quickly
     r"(?:(?P<link>[^\s.]{0,300}+\.(?:[^\s.]{1,63}+\.){0,9}[^\W\d]\S*)"
     rf"|(?:(?P<amount>{_AMOUNT})"
-    rf"|(?P<date>(?:{_DATE})(?:,? (?:{_TIME}))?|{_TIME})"
+    rf"|(?P<date>(?:{_DATE})(?:,? (?:{_TIME}))?|(?:{_TIME})(?:-(?:{_TIME}))?)"
     r"|(?P<number>\+?\(?\d(?:(?:[ .-]|\) ?| \()?\d){0,40})"
     r"|(?P<code>[a-z-]{0,20}+\d[a-z\d-]{0,30}))"
-    r"(?=[.,!?;:)]{0,9}(?!\S))(?! \d))",
+    r"(?=[.,!?;:)\]]{0,9}(?!\S))(?! \d))",
     re.IGNORECASE,
 )
 
 _CODE_WORD = (
-    r"(?:\b(?:code|otp|pin|passcode|password|c[oó]digo|codice|kode?|код)\b"
+    r"(?:\b(?:[^\W\d]{0,20}code|otp|pin|passcode|password|c[oó]digo|codice|kode?|код)\b"
     r"|验证码|認証コード|인증번호)"
 )
-_JOINERS = r"(?:[\s:#.：]|\b(?:is|was|no|number|id|es|est|ist|é)\b|[是为])*"
+_JOINERS = r"(?:[\s:#.：\[-]|\b(?:is|was|no|number|id|es|est|ist|lautet|é)\b|[是为])*"
 _ANNOUNCES_CODE = re.compile(
     rf"(?:{_CODE_WORD}(?: (?:for|to|de|para) [^,;:!?]*(?::|\b(?:is|es|est)\b))?{_JOINERS}"
     rf"|\b(?:ref|reference|refno|txn|transaction|utr|tracking)\b{_JOINERS}"
     r"|\b(?:order|booking)\b(?: ?#| (?:no|number|id)\b\W*| ))\Z"
 )
 _NAMES_AS_CODE = re.compile(
-    rf" (?:(?:is|as|es|est|ist|é) [\w' -]{{0,40}}{_CODE_WORD}|to (?:verify|log ?in|sign in))"
+    rf"\]? (?:(?:is|as|es|est|ist|é) [\w' -]{{0,40}}{_CODE_WORD}|to (?:verify|log ?in|sign in))"
 )
 _CODE_THAT_ROUTES = re.compile(
-    r"\b(?:sort|short|bank|branch|swift|area|ussd|merchant|agent|payment|qr|invite)\W(?:code|ref)"
+    r"\b(?:sort|short|bank|branch|swift|area|ussd|merchant|agent|payment|qr|invit[a-z]+|referral)"
+    r"\W?(?:code|ref)"
 )
+# In "your Apple Pay code" no one is asked to pay.
+_OWN_CODE = re.compile(rf"\byour (?:(?!to |on |at |via )\w+ ){{1,4}}(?={_CODE_WORD}{_JOINERS}\Z)")
 _SENTENCE_START = re.compile(r"(?:.*(?:(?<!\bno)(?<!\bref)(?<!\brs)[.!?]\s|[\n。]))?", re.DOTALL)
 _DIGITS_AS_ZERO = str.maketrans("123456789", "0" * 9)
 _REACH = 100  # characters
@@ -72,11 +75,12 @@ _PHONE_DIGITS = range(9, 12)
 _GROUPED_PHONE_DIGITS = range(7, 16)
 
 _LINK = re.compile(r"(?:https?://)?(?:www\.)?([\w.-]+)([/?#].*)?", re.IGNORECASE)
-_TRACKS = re.compile(
-    r"\b(?:t(?=/)|track[a-z]*|orders?|parcels?|shipments?|delivery|status|bookings?|appointments?)\b",
-    re.IGNORECASE,
+_TRACKED = re.compile(
+    r"(\b(?:track[a-z]*|orders?|parcels?|shipments?|delivery|status|bookings?|appointments?)"
+    r"(?:/|=|/?\?(?:id|no|num|number|code|ref|tlabels)=)|/t/(?=\w{1,4}\Z))"
+    r"(?=[a-z_-]{0,99}\d)[\w-]+(?![^/&?#])",
+    re.IGNORECASE | re.ASCII,
 )
-_IDENTIFIER = re.compile(r"(?<=[/=])(?=[a-z_-]*\d)[\w-]+(?![^/&?#])", re.IGNORECASE | re.ASCII)
 
 
 def masked(text: str, own_hosts: bool) -> str:
@@ -123,7 +127,8 @@ def _stand_in(part: re.Match[str]) -> str | None:
     if number[0] in "+(" or digits in (_GROUPED_PHONE_DIGITS if grouped else _PHONE_DIGITS):
         return None
     before = _SENTENCE_START.sub("", part.string[max(0, start - _REACH) : start].lower(), count=1)
-    if REACHING_WORDS.intersection(re.findall(r"\w+", before)) or _CODE_THAT_ROUTES.search(before):
+    words = re.findall(r"\w+", _OWN_CODE.sub("", before))
+    if REACHING_WORDS.intersection(words) or _CODE_THAT_ROUTES.search(before):
         return None
     after = part.string[end : end + _REACH].lower()
     if _ANNOUNCES_CODE.search(before) or _NAMES_AS_CODE.match(after):
@@ -136,6 +141,4 @@ def _link(link: str, own_hosts: bool) -> str:
     if not (parts := _LINK.fullmatch(link)):
         return link
     host, path = parts[1].lower(), parts[2] or ""
-    if own_hosts and (tracking := _TRACKS.search(path)):
-        path = path[: tracking.end()] + _IDENTIFIER.sub(CODE, path[tracking.end() :])
-    return host + path
+    return host + (_TRACKED.sub(lambda found: found[1] + CODE, path) if own_hosts else path)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from spamglove.errors import InputError
 from spamglove.messages.labels import is_spam
-from spamglove.messages.source import Block, Source
+from spamglove.messages.source import Block, ReadOptions, Source
 
 TEXT_NAMES = frozenset(
     "text texts message messages body sms content msg v2 messagetext smstext messagebody smsbody "
@@ -16,9 +16,12 @@ _LABEL_NAMES = frozenset(
     "label labels class category target spam isspam v1 type y classification verdict".split()
 )
 # In order of preference.
-_SENDER_NAMES = ("sender", "senderid", "from", "address", "phonenumber", "phone", "number")
+SENDER_NAMES = tuple(
+    """sender senderid from fromnumber sendernumber originator address phonenumber phone
+    number""".split()
+)
 _DATE_NAMES = ("date", "messagedate", "sentdate", "datesent", "timestamp", "datetime", "time")
-KNOWN_NAMES = TEXT_NAMES | _LABEL_NAMES | {*_SENDER_NAMES, *_DATE_NAMES, "id", "direction"}
+KNOWN_NAMES = TEXT_NAMES | _LABEL_NAMES | {*SENDER_NAMES, *_DATE_NAMES, "id", "direction"}
 
 # The columns that an export is known by. The first tells which messages were not received.
 _EXPORTS = {
@@ -54,6 +57,13 @@ def holds_labels(values: Sequence[str]) -> bool:
     return 2 * sum(is_spam(value) is not None for value in filled) > len(filled)
 
 
+def clearly_holds_labels(values: Sequence[str], options: ReadOptions) -> bool:
+    """Unless labels are required, "yes" and "no" are more likely the start of a message."""
+    if options.labels != "required":
+        values = ["?" if plain_name(v) in ("yes", "no") else v for v in values[:_SAMPLE]]
+    return holds_labels(values)
+
+
 def named_columns(names: Sequence[str], given: str) -> list[int]:
     """The columns that an option names: exactly, else loosely, else by number."""
     return (
@@ -72,8 +82,8 @@ def find_roles(block: Block, source: Source) -> Roles:
 
     export = next((fields for fields in _EXPORTS if set(fields) <= set(names)), ())
     direction = first(export[:1])
-    sender = first((*_SENDER_NAMES, "handle", "id") if "isfromme" in export else _SENDER_NAMES)
-    texts = _text_columns(block, names, trust_names=bool(export) or source.is_stream)
+    sender = first((*SENDER_NAMES, "handle", "id") if "isfromme" in export else SENDER_NAMES)
+    texts = _text_columns(block, names, options, trust_names=bool(export) or source.is_stream)
     text = _choose("text", options.text_column, texts, block, source)
     label = None
     if options.labels != "ignored":
@@ -102,11 +112,14 @@ def _choose(what: str, given: str | None, found: list[int], block: Block, source
     )
 
 
-def _text_columns(block: Block, names: list[str], trust_names: bool) -> list[int]:
+def _text_columns(
+    block: Block, names: list[str], options: ReadOptions, trust_names: bool
+) -> list[int]:
     named = [i for i, name in enumerate(names) if name in TEXT_NAMES]
     if not named:
-        others = [i for i, name in enumerate(names) if name not in (*_SENDER_NAMES, *_DATE_NAMES)]
-        return [i for i in others if len(names) == 1 or not holds_labels(block.column(i))]
+        others = [i for i, name in enumerate(names) if name not in (*SENDER_NAMES, *_DATE_NAMES)]
+        unlabelled = [i for i in others if not clearly_holds_labels(block.column(i), options)]
+        return others if len(names) == 1 else unlabelled
     # A column called "sms" may only say whether one was sent, beside the one with the sentences.
     if not trust_names and all(map(_FLAG.fullmatch, block.column(named[0])[:_SAMPLE])):
         unknown = (i for i, name in enumerate(names) if name not in KNOWN_NAMES)

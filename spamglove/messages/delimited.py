@@ -19,7 +19,8 @@ from spamglove.messages.source import Block, ReadOptions, Source
 _SEPARATORS = ",\t;|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n')  # Excel's hint
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 50, 100_000
-_PHONE_OR_DATE = re.compile(r"\+?(?:\d[ :/T-]?){7,}")
+_PHONE_OR_DATE = re.compile(r"\+?(?:\d[ :/T-]?){7,}|\d+([./-])\d+\1\d+")
+_SENDER = re.compile(r"\+\d+|[^\W\d][\w-]{1,19}")
 _QUOTE_ADVICE = 'write a quote inside a text as "", or use --input-format lines'
 
 
@@ -28,6 +29,7 @@ class _Fitness(NamedTuple):
 
     wide_header: bool
     labels: bool
+    three_columns: bool
     lone_header: bool
     one_width: bool
 
@@ -79,12 +81,14 @@ def _fitness(sample: str, separator: str, options: ReadOptions) -> _Fitness:
     rows = _sample_rows(sample, separator)
     header = find_header(rows, options)
     if header is not None and len(rows[header]) == 1:
-        return _Fitness(False, False, True, False)
+        return _Fitness(False, False, False, True, False)
     split = [row for row in rows if len(row) > 1]
     labels = any(holds_labels([row[i] for row in split]) for i in (0, -1))
-    one_width = bool(split) and len({len(row) for row in rows[rows.index(split[0]) :]}) == 1
     most_split = 2 * len(split) > len(rows)
-    return _Fitness(header is not None, labels and most_split, False, one_width and most_split)
+    widths = {len(row) for row in rows[rows.index(split[0]) :]} if most_split else set()
+    one_width = len(widths) == 1
+    three_columns = one_width and min(widths) > 2
+    return _Fitness(header is not None, labels and most_split, three_columns, False, one_width)
 
 
 def _tabbed_rows(chunks: Iterator[str], source: Source) -> Iterator[Grid]:
@@ -129,7 +133,9 @@ def _swallows_rows(row: list[str], separator: str) -> bool:
     if len(row) < 2 or len(lines) < 2 or min(map(len, lines)) < len(row):
         return False
     edges = [cells[-1 if "\n" in row[0] else 0].strip() for cells in lines]
-    return all(starmap(_of_one_kind, pairwise(edges)))
+    # In a sentence a space follows the comma.
+    like_rows = [_SENDER.fullmatch(cells[0]) and cells[1][:1].strip() for cells in lines]
+    return (len(lines) > 2 and all(like_rows)) or all(starmap(_of_one_kind, pairwise(edges)))
 
 
 def _of_one_kind(cell: str, following: str) -> bool:

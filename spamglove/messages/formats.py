@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from spamglove.choices import INPUT_FORMATS
 from spamglove.errors import InputError, check_choice
-from spamglove.files import DECOMPRESSORS, format_suffix, unpacking
+from spamglove.files import by_first_bytes, decompressor, format_suffix, unpacking
 from spamglove.messages import delimited, json_files, tables, xml_backup
 from spamglove.messages.decoding import CHUNK_BYTES, text_chunks, whole_lines
 from spamglove.messages.limits import BoundedExpansion, check_expansion
@@ -26,7 +26,6 @@ BY_SUFFIX |= {".ndjson": "jsonl", ".tab": "tsv"}
 BY_SUFFIX |= dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "excel")
 EMPTY_NOTE = "empty files"
 
-_COMPRESSIONS = {rb"\x1f\x8b": ".gz", rb"BZh\d1AY&SY": ".bz2", rb"\xfd7zXZ": ".xz"}
 _BINARY = {rb"PK(\x03\x04|\x05\x06)": "zip", rb"PAR1\x15": "parquet", rb"\xd0\xcf\x11\xe0": "excel"}
 _XML = re.compile(r"\s*<(?:\?xml|smses|calls)\s")
 _JSON = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*(?:\]\s*\Z|"[^"\n]*"\s*[,\]]))')
@@ -48,12 +47,12 @@ def read_blocks(raw: io.BufferedReader, source: Source) -> Iterator[Block | Text
         check_choice("the input format", given, INPUT_FORMATS)
     with unpacking(source.name), ExitStack() as files:
         stream = raw
-        if suffix := _by_first_bytes(stream, _COMPRESSIONS):
+        if decompress := decompressor(stream):
             packed = _on_disk(stream, files)
-            unpacked = DECOMPRESSORS[suffix](packed)
+            unpacked = decompress(packed)
             bounded = BoundedExpansion(unpacked, packed, source.options.most_unpacked)
             stream = io.BufferedReader(bounded, CHUNK_BYTES)
-        format = given or _by_first_bytes(stream, _BINARY) or named
+        format = given or by_first_bytes(stream, _BINARY) or named
         if format == "parquet":
             yield from tables.parquet_blocks(_on_disk(stream, files), source)
         elif format == "excel":
@@ -62,10 +61,6 @@ def read_blocks(raw: io.BufferedReader, source: Source) -> Iterator[Block | Text
             yield from _archive_blocks(_on_disk(stream, files), source)
         else:
             yield from _text_blocks(stream, given, named, source)
-
-
-def _by_first_bytes(stream: io.BufferedReader, signs: dict[bytes, str]) -> str | None:
-    return next((kind for sign, kind in signs.items() if re.match(sign, stream.peek(16))), None)
 
 
 def _on_disk(stream: io.BufferedReader, files: ExitStack) -> IO[bytes]:
@@ -98,7 +93,10 @@ def _archive_blocks(file: IO[bytes], source: Source) -> Iterator[Block | Texts]:
     check_expansion(file.seek(0, 2), unpacked, source.options.most_unpacked)
     source.count("other files skipped", len(files) - len(members))
     for info in members:
-        yield from _text_blocks(archive.open(info), None, formats[info], source)
+        member = archive.open(info)
+        if decompressor(member) or by_first_bytes(member, _BINARY):
+            raise InputError(f"{source.name} holds a packed file, {info.filename}; unpack it")
+        yield from _text_blocks(member, None, formats[info], source)
 
 
 def _text_blocks(

@@ -3,14 +3,19 @@
 import re
 from itertools import islice
 
-from spamglove.messages.columns import KNOWN_NAMES, TEXT_NAMES, holds_labels, plain_name
+from spamglove.messages.columns import (
+    KNOWN_NAMES,
+    TEXT_NAMES,
+    clearly_holds_labels,
+    plain_name,
+)
 from spamglove.messages.labels import is_spam
 from spamglove.messages.source import ReadOptions, Source
 
 Grid = list[list[str]]
 
 _HEAD = 30
-_MOST_TITLES = 3  # above a single column
+_MOST_TITLES = 3
 _NAME = re.compile(r"\s*(?:#|(?=.*[^\W\d])[\w\s().:#/'\"-]{1,40})\s*")
 _NUMBER_OR_DATE = re.compile(r"\s*\d[\d\s.:/TZ+-]*")
 _PHONE_NUMBER = re.compile(r"\s*(?:\+|(?=\d{5}))[\d ]+")
@@ -33,7 +38,7 @@ def find_header(rows: Grid, options: ReadOptions) -> int | None:
         names = {plain_name(cell) for cell in row if asked or _NAME.fullmatch(cell)}
         if names & {"ham", "spam"} and not _names_flags(row, below) and len(row) > 1:
             return None
-        if not names & wanted:
+        if not names & wanted or any(_outranks(other, row) for other in below[:_MOST_TITLES]):
             continue
         if filled(row) == 1:
             is_header = _heads_one_column(rows, index, above, below, bool(asked))
@@ -53,8 +58,10 @@ def names_and_start(rows: Grid, source: Source) -> tuple[list[str], int]:
     first = next(index for index, row in enumerate(rows) if filled(row))
     wide = next((index for index, row in enumerate(rows[:_HEAD]) if filled(row) > 1), first)
     body = list(islice(filter(filled, rows[wide:]), 4 * _HEAD))
-    if header is None and _heads_unknown_columns(body):
+    if header is None and _heads_unknown_columns(body, source.options):
         header = wide
+        if not KNOWN_NAMES.intersection(map(plain_name, body[0])):
+            source.notes.on_guess(f"{source.name}: the row {_shown(body[0])} is read as the header")
     alone = filled(rows[first]) == 1 and source.options.labels != "required"
     if header is None and alone and find_header([rows[first]], source.options) == 0:
         header = first  # of one column, whose texts all hold the separator
@@ -64,7 +71,9 @@ def names_and_start(rows: Grid, source: Source) -> tuple[list[str], int]:
         while len(names) > 1 and _UNNAMED.fullmatch(names[-1]):
             names.pop()
         return names, header + 1
-    labelled = _is_wide(body) and any(map(holds_labels, _columns(body)))
+    labelled = _is_wide(body) and any(
+        clearly_holds_labels(values, source.options) for values in _columns(body)
+    )
     start = wide if labelled and is_spam(rows[first][0]) is None else first
     source.count("title rows skipped", sum(map(bool, map(filled, rows[:start]))))
     # The narrowest row has no spilled text in it.
@@ -75,6 +84,13 @@ def names_and_start(rows: Grid, source: Source) -> tuple[list[str], int]:
     if not labelled:
         _tell_doubt(rows[start : start + _MOST_TITLES + 1], width, source)
     return [f"column {i + 1}" for i in range(width)], start
+
+
+def _outranks(row: list[str], title: list[str]) -> bool:
+    """Whether a row is a wider and better header than one above, such as "Message type,SMS"."""
+    known, of_title = (KNOWN_NAMES.intersection(map(plain_name, cells)) for cells in (row, title))
+    wider = filled(row) > filled(title) > 1 and _all_names(row)
+    return wider and len(known) > len(of_title) and not known.isdisjoint(TEXT_NAMES)
 
 
 def _heads_one_column(rows: Grid, index: int, above: Grid, below: Grid, asked: bool) -> bool:
@@ -88,19 +104,19 @@ def _heads_one_column(rows: Grid, index: int, above: Grid, below: Grid, asked: b
     return len(above) <= _MOST_TITLES and neighbours == [False, True, True] and not gaps_below
 
 
-def _heads_unknown_columns(body: Grid) -> bool:
+def _heads_unknown_columns(body: Grid, options: ReadOptions) -> bool:
     """Whether the first row is names, in any language, above labels, numbers or dates."""
     row, below = body[0], body[1:]
     if filled(row) < 2 or not _is_wide(below) or not _all_names(row):
         return False
     if "ham" in map(plain_name, row):
         return False
-    one_word_each = all(len(cell.split()) < 2 for cell in row)
+    one_style = all(len(cell.split()) < 2 for cell in row) and len({c.islower() for c in row}) == 1
     for name, values in zip(row, _columns(below), strict=False):
-        if holds_labels(values):
+        if clearly_holds_labels(values, options):
             heads = is_spam(name) is None
         elif all(map(_PHONE_NUMBER.fullmatch, values)):
-            heads = one_word_each  # a sender can have a name too
+            heads = one_style  # a sender can have a name too
         else:
             heads = all(map(_NUMBER_OR_DATE.fullmatch, values))
         if heads or (plain_name(name) in KNOWN_NAMES - TEXT_NAMES and is_spam(name) is None):
@@ -115,9 +131,13 @@ def _tell_doubt(top: Grid, width: int, source: Source) -> None:
         doubtful = list(filter(_all_names, top[:1]))
     if doubtful:
         source.notes.on_guess(
-            f"{source.name}: the row {', '.join(doubtful[0])[:200]!r} is read as a message; "
+            f"{source.name}: the row {_shown(doubtful[0])} is read as a message; "
             "if it is the header, give the column's name with --text-column"
         )
+
+
+def _shown(row: list[str]) -> str:
+    return repr(", ".join(row)[:200])
 
 
 def _columns(rows: Grid) -> Grid:

@@ -1,6 +1,7 @@
 """JSON and JSON Lines, to lists of values."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -11,6 +12,8 @@ from spamglove.messages.limits import LARGEST_JSON, LimitError, check_json
 from spamglove.messages.source import Fault, Source
 
 _SAMPLE_LINES = 20
+_WRAPPERS = ("data", "result", "results", "response", "items")
+_END_OF_OBJECT = re.compile(r'": ?\S.{0,1000}\}\s*\Z')
 # Numbers keep their spelling: they may be codes or phone numbers.
 _decode = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda name: None, strict=False
@@ -22,6 +25,8 @@ def reads_as_json_lines(sample: str, source: Source) -> bool:
     lines = [line for line in sample.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
     values = [_line(line, 1, source, lenient=True) for line in lines if line.startswith("{")]
     objects = [value for value in values if isinstance(value, dict)]
+    if source.is_stream and len(lines) == 1 and not objects:  # joined in the middle of a line
+        return not lines[0].startswith(("[", "{")) and bool(_END_OF_OBJECT.search(lines[0]))
     if len(lines) == len(objects) == 1:
         return _records(objects[0], source) == objects
     return 2 * len(objects) >= len(lines) > 0 and not lines[0].startswith("[")
@@ -72,8 +77,14 @@ def _records(document: Any, source: Source) -> list[Any]:
     def has_text(record: dict[str, Any]) -> bool:
         return any(plain_name(key) in wanted and type(v) is str for key, v in record.items())
 
+    is_message = has_text(document) and "message" not in document
     lists = {key: value for key, value in document.items() if isinstance(value, list)}
     tables = [value for value in lists.values() if value and isinstance(value[0], dict)]
+    for key in [key for key in _WRAPPERS if key in document and not is_message]:
+        if isinstance(document[key], dict) or document[key] == []:
+            inner = _records(document[key], source)
+            if not inner or (isinstance(inner[0], dict) and has_text(inner[0])):
+                return inner
     if has_text(document):  # one message, unless that is an API's status beside the real ones
         tables = [table for table in tables if has_text(table[0])]
         return tables[0] if len(tables) == 1 else [document]

@@ -8,6 +8,7 @@ from typing import Any
 
 from spamglove.errors import InputError
 from spamglove.messages import android
+from spamglove.messages.columns import SENDER_NAMES, TEXT_NAMES, plain_name
 from spamglove.messages.limits import check_columns
 from spamglove.messages.source import BLOCK_ROWS, Block, Fault, Source
 
@@ -32,10 +33,20 @@ def object_blocks(batches: Iterable[list[Any]], source: Source) -> Iterator[Bloc
                 records = list(map(android.as_sms, records))
                 keys.update(dict.fromkeys(chain.from_iterable(records)))
             check_columns(len(keys))
+            for group in (SENDER_NAMES, TEXT_NAMES) if source.is_stream else (SENDER_NAMES,):
+                _share_values(records, [key for key in keys if plain_name(key) in group])
             names = list(keys) or ["text"]
             column = partial(_column, records, names)
             faults = partial(_faults, values, records, names, source.is_stream)
             yield Block(names, len(records), column, faults, reports)
+
+
+def _share_values(records: list[dict[str, Any]], synonyms: list[str]) -> None:
+    """Where one record says "from" and the next "sender", each column gets both."""
+    for record in records if len(synonyms) > 1 else ():
+        values = [record[key] for key in synonyms if key in record]
+        for key in synonyms if values else ():
+            record.setdefault(key, values[0])
 
 
 def _as_object(value: object) -> dict[str, Any]:

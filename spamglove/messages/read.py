@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from spamglove.errors import InputError
+from spamglove.errors import InputError, InputTypeError
 from spamglove.files import STANDARD_INPUT, StrPath, format_suffix
 from spamglove.messages.columns import TEXT_NAMES, Roles, find_roles, plain_name
 from spamglove.messages.decoding import CHUNK_BYTES
@@ -55,7 +55,10 @@ class Batch:
 def list_sources(paths: Iterable[StrPath], notes: Notes) -> list[str]:
     """The paths, with each folder replaced by the message files below it, in order."""
     sources = []
-    for path in map(str, paths):
+    for path in paths:
+        if not isinstance(path, str | os.PathLike):
+            raise InputTypeError(f"{path!r} is not a path; give several as separate arguments")
+        path = str(path)
         if path != STANDARD_INPUT and not os.path.exists(path):
             raise FileNotFoundError(errno.ENOENT, "no such file or folder; check the path", path)
         if path == STANDARD_INPUT or not os.path.isdir(path):
@@ -105,6 +108,8 @@ def read_source(file: Any, source: Source) -> Iterator[Batch]:
         source.count("files with no messages", not done)
     except LimitError as error:
         raise InputError(f"{source.name}, row {done + 1:,}: {error}") from error
+    finally:
+        raw.close()
 
 
 def _holds_messages(file: Path) -> bool:

@@ -49,7 +49,7 @@ def parse_vectors(stream: IO[bytes], name: str, doubts: list[str]) -> Iterator[P
         blocks = _binary_blocks(stream, start, name, dim)
     else:
         text = _text_blocks(stream, start, line, doubts)
-        if b"\t" in first_row:
+        if _spaced(first_row.strip()) != first_row.strip():
             text = ((line, _spaced(block)) for line, block in text)
         blocks = ordered_map(partial(_parse_text, name, dim), text)
     count = 0
@@ -71,8 +71,8 @@ def _trailing_numbers(line: bytes) -> int:
 
 
 def _spaced(lines: bytes) -> bytes:
-    """Some programs put a tab after the word, or between all the fields."""
-    return lines.replace(b"\t", b" ")
+    """Some programs put tabs between the fields, or line them up with spaces."""
+    return re.sub(rb"[ \t]{2,}|\t", b" ", lines)
 
 
 def _from_base64(word: str) -> str:

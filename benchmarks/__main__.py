@@ -17,6 +17,7 @@ SECTIONS = {
     "families": "accuracy",
     "disguises": "disguises",
     "comparison": "comparison",
+    "few_labels": "few_labels",
     "corrections": "corrections",
     "classify": "classify",
     "server": "server",

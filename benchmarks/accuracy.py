@@ -11,6 +11,7 @@ from benchmarks.peers import all_peers, peer_trial
 from spamglove import Scorer, read_messages, shipped_messages
 from spamglove.evaluation.metrics import metrics
 from spamglove.evaluation.out_of_fold import out_of_fold, recipe_trial, verdict_table
+from spamglove.evaluation.validation import light_vectors
 from spamglove.text.texts import Texts
 from spamglove.training.dataset import Dataset
 from spamglove.training.evidence import FAMILY_WEIGHTS
@@ -31,11 +32,15 @@ _RATES = [
 def uci(inputs: Inputs) -> None:
     """Five-fold cross-validation on the UCI collection alone, on five splits."""
     dataset, runs = Dataset.of_table(read_messages(inputs.uci)), []
-    rbf = Recipe(features="glove", classifier="rbf-svm")
+    alone = {"custom": Recipe(features="glove")}
+    if inputs.glove:
+        pretrained = light_vectors([inputs.glove], dataset.texts, None)
+        alone[inputs.glove.stem] = Recipe(pretrained, features="glove")
     for seed in _SEEDS:
-        recipes = {
-            "spamglove": Recipe(seed=seed),
-            "spamglove, `--features glove --classifier rbf-svm`": replace(rbf, seed=seed),
+        recipes = {"spamglove": Recipe(seed=seed)} | {
+            f"`--features glove`, {name}, `{c}`": replace(recipe, classifier=c, seed=seed)
+            for name, recipe in alone.items()
+            for c in ("logistic", "rbf-svm")
         }
         for trial in (recipe_trial(recipes), peer_trial(all_peers(inputs.scratch))):
             results = out_of_fold(trial, dataset, grouped_folds(dataset, 5, seed))

@@ -24,6 +24,7 @@ def comparison(inputs: Inputs) -> None:
     plain, full = run(command), run([*command, "--baselines"])
     print(f"With its report: {plain.seconds:.0f} s, and {full.seconds:.0f} s with --baselines.\n")
     result, best = json.loads(full.output), {}
+    print(*result["answers"], "", sep="\n")
     for row in result["rows"]:
         best.setdefault((row["vectors"], row["features"].replace("glove-tfidf", "glove")), row)
     table(

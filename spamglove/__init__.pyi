@@ -7,6 +7,7 @@ from .estimators.lstm import LSTMClassifier as LSTMClassifier
 from .estimators.ngrams import HashedNgrams as HashedNgrams
 from .estimators.sequences import Sequences as Sequences
 from .estimators.spam_filter import SpamFilter as SpamFilter
+from .estimators.splitter import NearDuplicateKFold as NearDuplicateKFold
 from .evaluation.comparison import compare as compare
 from .evaluation.plots import plot_words as plot_words
 from .evaluation.report import write_report as write_report

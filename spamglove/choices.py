@@ -3,7 +3,10 @@
 CLEANINGS = ("markers", "plain")
 FEATURES = ("hybrid", "glove")
 CLASSIFIERS = ("logistic", "linear-svm", "rbf-svm")
-WEIGHTINGS = ("mean", "tfidf")
+WEIGHTINGS = ("mean", "tfidf", "evidence")
+POOLINGS = ("mean", "root")
+COMPARED_FEATURES = ("glove", "glove-tfidf", "hybrid")
+COMPARED_CLASSIFIERS = (*CLASSIFIERS, "random-forest")
 CUSTOM = "custom"  # as a source of vectors: trained on the messages themselves
 DEVICES = ("cpu", "cuda")
 

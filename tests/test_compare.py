@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from spamglove import GloVe, compare
+from spamglove import GloVe, WordVectors, compare
 from spamglove.evaluation.metrics import resampled_scores
 
 HOSTILE = (
-    "<script>window.hacked=1</script><img src=x onerror=window.hacked=1> see you at home tonight"
+    "<script>window.hacked=1</script><img src=x onerror=window.hacked=1> see you\nat home tonight"
 )
 
 
@@ -42,10 +42,39 @@ def test_every_row_and_a_command_that_builds_the_advised_one(cli, uci):
     )
     assert {point["labels"] for point in result["learning_curve"]} >= {50, 100}
     trained = json.loads(cli(*shlex.split(result["command"])[1:], "--folds", 2, "--json").out)
-    assert (
-        f"(F1 {trained['metrics']['f1']:.3f}, cost {trained['metrics']['cost']})"
-        in result["advice"]
+    (chosen,) = [row for row in result["rows"] if row["recommended"]]
+    assert trained["metrics"]["cost"] == chosen["metrics"]["cost"]
+    assert f"cost {chosen['test']['cost']} on the test file" in result["advice"]
+    costs = [row["test"]["cost"] for row in result["rows"]]
+    assert costs == sorted(costs)
+    assert result["differences"][0]["custom_f1"] == pytest.approx(
+        rows.loc[("custom", "glove", "logistic"), "test"]["f1"]
     )
+
+
+@pytest.mark.parametrize("way", ["glove logistic", "glove-tfidf rbf-svm", "hybrid logistic"])
+def test_the_grid_can_be_limited_and_its_rows_are_what_train_builds(cli, small_csv, way):
+    features, classifier = way.split()
+    options = ["--features", features, "--classifier", classifier, "--folds", 2, "--json"]
+    result = json.loads(cli("compare", small_csv, *options).out)
+    (row,) = result["rows"]
+    trained = json.loads(cli(*shlex.split(result["command"])[1:], "--folds", 2, "--json").out)
+    assert (row["features"], row["classifier"]) == (features, classifier)
+    assert trained["metrics"]["roc_auc"] == pytest.approx(row["metrics"]["roc_auc"], abs=1e-6)
+    assert "can be saved" in cli("compare", small_csv, "--classifier", "random-forest").err
+
+
+def test_it_opens_with_custom_against_pretrained(cli, uci):
+    # With no marker to go by, only the vectors can tell these messages apart.
+    words = uci["text"][:1500].str.replace(r"\S*[\d£$./@]\S*", "", regex=True)
+    uci[:1500].assign(text=words + " ok").to_csv("a.csv", index=False)
+    WordVectors(["ok"], [[1.0]]).save("useless.txt")
+    options = "--vectors custom --vectors useless.txt --features glove --classifier logistic"
+    lines = cli("compare", "a.csv", *options.split(), "--folds", 2).out.splitlines()
+    assert lines[0] == "Custom or pretrained?" and "custom vectors beat useless" in lines[1]
+    _, _, _, custom, useless, difference, low, _, high = lines[4].replace("(", "").split()
+    assert float(difference) == pytest.approx(float(custom) - float(useless), abs=0.0011)
+    assert 0 < float(low) < float(difference) < float(high.rstrip(")"))
 
 
 def test_the_bootstrap_draws_whole_groups():
@@ -64,13 +93,21 @@ def test_reports_stand_alone_and_keep_text_as_text(cli, uci, page):
     pd.concat([uci[:300], pd.DataFrame({"label": ["spam"], "text": HOSTILE})]).to_csv(
         "a.csv", index=False
     )
-    for verb, images in (("compare", 3), ("train", 1)):
-        result = cli(verb, "a.csv", "--folds", 2, "--report", "r.html")
+    for verb, images in (("compare", 5), ("train", 2)):
+        result = cli(verb, "a.csv", "--folds", 2, "--report", "r.html", "--plots", verb)
         assert ("spamglove vectors download" in result.err) == (verb == "compare")
         page.goto(Path("r.html").resolve().as_uri())
-        assert HOSTILE in page.inner_text("main") and page.locator("script").count() == 0
-        assert (
-            page.evaluate("[...document.images].filter(image => image.naturalWidth).length")
-            == images
+        text = page.inner_text("main")
+        assert HOSTILE in text and page.locator("script").count() == 0
+        drawn = page.evaluate("[...document.images].filter(image => image.naturalWidth).length")
+        assert drawn == len(list(Path(verb).glob("*.png"))) == images
+        assert page.evaluate(
+            "[...document.querySelectorAll('.scroll')].every(e => e.scrollWidth <= e.clientWidth)"
         )
+        if verb == "compare":
+            chosen = page.locator("tr.marked").first.locator("td").all_inner_texts()
+            assert text.count(f"Recommended: {', '.join(chosen[:3])}") == 2
+            matrix = page.locator("table", has_text="called spam").locator("td").all_inner_texts()
+            assert [matrix[2], matrix[4]] == chosen[4:6]
+    assert all(word in text for word in ("a.csv (301)", "linear-svm", "Spam above a score of"))
     assert page.problems == []

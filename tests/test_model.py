@@ -49,13 +49,13 @@ def texts(shipped):
     return [*shipped["text"][::40], "", "zebra don't", "😀 fr33 <b>£5</b>"]
 
 
-@pytest.fixture(scope="module")
-def space_and_examples(small):
+@pytest.fixture(scope="module", params=["mean", "root"])
+def space_and_examples(request, small):
     cleaner, tokens = fit_cleaner(Cleaner().lex_all(Texts.of(small["text"])), "markers")
     labels, weights = (small["label"] == "spam").to_numpy(int), np.ones(len(small))
-    recipe = Recipe(weighting="tfidf")
-    space = FeatureSpace.fit(cleaner, installed_reputation(), tokens, weights, recipe)
-    return space, Examples(tokens, labels, weights, TWO_LABELS)
+    examples = Examples(tokens, labels, weights, TWO_LABELS)
+    recipe = Recipe(weighting="tfidf", pooling=request.param)
+    return FeatureSpace.fit(cleaner, installed_reputation(), examples, recipe), examples
 
 
 def test_a_linear_head_equals_the_product_with_the_matrix_it_was_fitted_on(
@@ -73,16 +73,19 @@ def test_a_linear_head_equals_the_product_with_the_matrix_it_was_fitted_on(
 
 def test_an_rbf_head_equals_scikit_learns_classifier(space_and_examples):
     space, examples = space_and_examples
-    recipe, means = Recipe(features="glove", classifier="rbf-svm"), space.means(examples.tokens)
+    recipe, means = (
+        Recipe(features="glove", classifier="rbf-svm"),
+        space.embedding.features(examples.tokens),
+    )
     head = heads.fit_head(space, examples, np.arange(len(examples)), recipe)
-    expected = SVC(C=20, gamma=float(head.gamma)).fit(means, examples.spam).decision_function(means)
+    expected = SVC(C=4, gamma=float(head.gamma)).fit(means, examples.spam).decision_function(means)
     decisions = head.decisions(space.encoder.encode(examples.tokens))
     np.testing.assert_allclose(decisions[:, 0], expected, atol=1e-3)
 
 
 def test_a_model_can_have_any_number_of_classes():
     model = load_model(STORED / "model-1-plain.npz")
-    table = np.zeros((len(model.encoder.words), 3), np.float32)
+    table = np.zeros((len(model.encoder.pooling.words), 3), np.float32)
     no_slots = np.zeros((0, 3), np.float32)
     head = LinearHead(np.log([1.0, 2.0, 5.0]), table, no_slots, np.ones(3), no_slots)
     blocking = Blocking(("a", "b"), 0.3, 0.1, 0.2)

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from spamglove.choices import CUSTOM
+from spamglove.choices import COMPARED_CLASSIFIERS, COMPARED_FEATURES, CUSTOM
 from spamglove.cli import options
 from spamglove.cli.console import print_json, print_table, progress_bars, say
 from spamglove.cli.outputs import guard_outputs
+from spamglove.cli.results import write_reports
 from spamglove.messages.source import Notes
+from spamglove.messages.terminal import printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,9 +22,22 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("files", nargs=-1, metavar="[FILE]...")
 @options.experiment_options
+@click.option(
+    "--features",
+    type=click.Choice(COMPARED_FEATURES),
+    multiple=True,
+    help="Only rows with these features. May be repeated.",
+)
+@click.option(
+    "--classifier",
+    "classifiers",
+    type=click.Choice(COMPARED_CLASSIFIERS),
+    multiple=True,
+    help="Only rows with this classifier. May be repeated.",
+)
 @click.option("--baselines", is_flag=True, help="Add counts, TF-IDF, LSA, word2vec and fastText.")
 @click.option("--lstm", is_flag=True, help="Add a small LSTM.")
-@click.option("--test", metavar="FILE", help="Also train on everything and score this file.")
+@click.option("--test", metavar="FILE", help="Also train on everything, and judge by this file.")
 @options.labelled_options
 @options.scheduler_option
 def compare(
@@ -32,6 +47,9 @@ def compare(
     folds: int,
     seed: int,
     report: str | None,
+    plots: str | None,
+    features: Sequence[str],
+    classifiers: Sequence[str],
     as_json: bool,
     baselines: bool,
     lstm: bool,
@@ -39,7 +57,7 @@ def compare(
     scheduler: str | None,
     **reading: Any,
 ) -> None:
-    """Compare vectors and classifiers on the same folds.
+    """Set custom against pretrained vectors, and classifiers against each other.
 
     With no file, it uses the shipped messages. With no --vectors, it sets custom vectors against
     glove.6B.50d if that has been downloaded.
@@ -65,6 +83,8 @@ def compare(
         result = comparison.compare(
             messages,
             vectors,
+            features=features,
+            classifiers=classifiers,
             baselines=baselines,
             lstm=lstm,
             test=tested,
@@ -78,6 +98,8 @@ def compare(
         print_json(
             {
                 "messages": len(messages),
+                "answers": result.answers,
+                "differences": result.differences.to_dict("records"),
                 "rows": _nested(result.rows),
                 "learning_curve": curve,
                 "advice": result.advice,
@@ -85,20 +107,16 @@ def compare(
             }
         )
     else:
-        print(
-            f"{folds}-fold cross-validation, scored on {len(result.predictions[0]):,} messages; "
-            "cost is 2 x blocked + missed.\n"
-        )
+        if result.answers:
+            print("Custom or pretrained?", *map(printable, result.answers), "", sep="\n")
+            print_table(tables.differences(result.differences), labels=3)
+        print(f"{result.basis} Cost is 2 x blocked + missed.\n")
         print_table(tables.candidates(result.rows), labels=3)
         if not result.curve.empty:
             print("F1 by the number of labelled messages:\n")
-            print_table(tables.curve(result.curve), labels=2)
+            print_table(tables.curve(result.curve), labels=3)
         print(f"{result.advice}\n  {command}", flush=True)
-    if report:
-        from spamglove.evaluation.report import write_report
-
-        write_report(result, report)
-        say(f"Wrote {report}")
+    write_reports(result, report, plots)
 
 
 def _default_vectors() -> list[str]:
@@ -116,7 +134,7 @@ def _default_vectors() -> list[str]:
 def _nested(rows: "pd.DataFrame") -> list[dict[str, Any]]:
     """The rows with their figures under `metrics`, and under `test` for the second corpus."""
     own = ["vectors", "features", "classifier", "f1_low", "f1_high", "differs_from_best"]
-    own += ["coverage", "train_seconds", "messages_a_second"]
+    own += ["recommended", "coverage", "train_seconds", "messages_a_second"]
     nested = []
     for row in json.loads(rows.to_json(orient="records")):
         entry = {name: row.pop(name) for name in own}

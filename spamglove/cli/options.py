@@ -90,6 +90,12 @@ experiment_options = combined(
     ),
     seed_option,
     click.option("--report", metavar="OUT.html", help="Also write a self-contained page."),
+    click.option(
+        "--plots",
+        metavar="FOLDER",
+        type=click.Path(file_okay=False, writable=True),
+        help="Also save the page's plots, as PNG files.",
+    ),
     json_option,
 )
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from spamglove.cli.console import print_table
+from spamglove.cli.console import print_table, say
 
 
 def print_summary(summary: dict[str, Any], title: str) -> None:
@@ -19,3 +19,12 @@ def print_summary(summary: dict[str, Any], title: str) -> None:
     print_table(tables.confusion(summary["metrics"]))
     for part in tables.breakdowns(summary):
         print_table(part)
+
+
+def write_reports(result: Any, report: str | None, plots: str | None) -> None:
+    """The page and the plots, if they were asked for."""
+    if report or plots:
+        from spamglove.evaluation.report import write_report
+
+        write_report(result, report, plots)
+        say(f"Wrote {' and '.join(filter(None, [report, plots]))}")

@@ -13,7 +13,7 @@ from spamglove.choices import CLASSIFIERS, CLEANINGS, CUSTOM, FEATURES, WEIGHTIN
 from spamglove.cli import options
 from spamglove.cli.console import print_json, progress_bars, say
 from spamglove.cli.outputs import check_writable, guard_outputs
-from spamglove.cli.results import print_summary
+from spamglove.cli.results import print_summary, write_reports
 from spamglove.errors import InputError
 from spamglove.messages.source import Notes
 
@@ -25,7 +25,7 @@ from spamglove.messages.source import Notes
     "--features",
     type=click.Choice(FEATURES),
     default="hybrid",
-    help="Mean vectors beside n-grams and link structure, or alone.",
+    help="Word vectors beside n-grams and link structure, or alone.",
 )
 @click.option("--classifier", type=click.Choice(CLASSIFIERS), default="linear-svm")
 @click.option(
@@ -37,8 +37,15 @@ from spamglove.messages.source import Notes
 @click.option(
     "--weighting",
     type=click.Choice(WEIGHTINGS),
-    default="mean",
-    help="How word vectors are averaged.",
+    help="What words weigh.  [default: evidence with --features glove, else mean]",
+)
+@click.option(
+    "-C",
+    "--strength",
+    "C",
+    type=click.FloatRange(0, min_open=True),
+    metavar="X",
+    help="How tightly the classifier fits, as scikit-learn's C.  [default: by the classifier]",
 )
 @click.option("--adapt", is_flag=True, help="Train pretrained vectors further on the messages.")
 @click.option(
@@ -56,6 +63,7 @@ def train(
     vectors: Sequence[str],
     folds: int,
     report: str | None,
+    plots: str | None,
     as_json: bool,
     output: str | None,
     **settings: Any,
@@ -70,6 +78,7 @@ def train(
       spamglove train mine.csv --with-shipped -o mine.npz
     """
     from spamglove.estimators.spam_filter import SpamFilter
+    from spamglove.evaluation.tables import thresholds
     from spamglove.evaluation.validation import cross_validate
     from spamglove.messages.read import list_sources
     from spamglove.model.storage.archive import shipped_model_path
@@ -94,16 +103,8 @@ def train(
     else:
         whose = " your" if files and with_shipped else ""
         print_summary(result.summary, f"{folds}-fold cross-validation on{whose}")
-        print(
-            f"Spam above a score of {limits.threshold:.2f}; "
-            f"unsure from {limits.unsure_low:.2f} to {limits.unsure_high:.2f}.",
-            flush=True,
-        )
-    if report:
-        from spamglove.evaluation.report import write_report
-
-        write_report(result, report)
-        say(f"Wrote {report}")
+        print(thresholds(limits), flush=True)
+    write_reports(result, report, plots)
     say(f"Saved {output}. Use it with:")
     say(f'  spamglove classify --model {shlex.quote(output)} --text "..."')
 

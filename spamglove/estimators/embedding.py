@@ -1,22 +1,23 @@
 """Averaged word vectors as features."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Self, TypeAlias
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
-from spamglove.choices import WEIGHTINGS
-from spamglove.errors import check_choice
+from spamglove.choices import POOLINGS, WEIGHTINGS
+from spamglove.errors import InputError, check_choice
 from spamglove.estimators.base import Messages, TextEstimator, map_tokens
+from spamglove.files import StrPath
 from spamglove.model.pooling import find_rows
 from spamglove.text.cleaner import Cleaner
-from spamglove.text.keys import MISSING, KeyIndex, word_keys
+from spamglove.text.keys import MISSING
 from spamglove.text.texts import Texts
 from spamglove.text.tokens import WORD, Tokens
-from spamglove.training.features import mean_vectors
-from spamglove.training.recipe import VectorSource
-from spamglove.training.words import fit_cleaner, word_weights
+from spamglove.training.embedding import Embedding
+from spamglove.training.words import fit_cleaner
 from spamglove.vectors.combine import lower_cased
 from spamglove.vectors.load import load_vectors
 from spamglove.vectors.word_vectors import WordVectors
@@ -24,11 +25,11 @@ from spamglove.vectors.word_vectors import WordVectors
 if TYPE_CHECKING:
     from spamglove.estimators.glove import GloVe
 
-Vectors: TypeAlias = "VectorSource | GloVe"
+Vectors: TypeAlias = "StrPath | WordVectors | GloVe"
 
 
 class MeanEmbedding(TransformerMixin, TextEstimator):
-    """The mean of each message's word vectors, as float32 of shape (messages, dim).
+    """Each message's word vectors as one float32 row: by default their mean.
 
     Unknown words stay out of the mean, and a message with no known word gives zeros.
 
@@ -36,8 +37,14 @@ class MeanEmbedding(TransformerMixin, TextEstimator):
     ----------
     vectors : WordVectors, str, path or GloVe
         A name or a path goes to `load_vectors`. A `GloVe` is trained in `fit`.
-    weighting : {"mean", "tfidf"}, default="mean"
-        Whether words that were rare in `fit` weigh more.
+    pooling : {"mean", "root"}, default="mean"
+        "root" sums the distinct words and divides by the root of their weight. It keeps markers out
+        of the sum, and adds a column for the length and one for the presence of each marker.
+    weighting : {"mean", "tfidf", "evidence"}, default="mean"
+        Whether words weigh the same, or more if they were rare in `fit`, or more if its classes
+        used them differently.
+    standardise : bool, default=False
+        Centre and scale the columns on the messages of `fit`, as the filter does.
     cleaning : {"markers", "plain"}, default="markers"
         Whether links and numbers leave a marker, or nothing.
     repair : bool, default=False
@@ -61,17 +68,22 @@ class MeanEmbedding(TransformerMixin, TextEstimator):
         self,
         vectors: Vectors,
         *,
+        pooling: str = "mean",
         weighting: str = "mean",
+        standardise: bool = False,
         cleaning: str = "markers",
         repair: bool = False,
     ) -> None:
         self.vectors = vectors
+        self.pooling = pooling
         self.weighting = weighting
+        self.standardise = standardise
         self.cleaning = cleaning
         self.repair = repair
 
-    def fit(self, X: Messages, y: object = None) -> Self:
-        """Index the vectors and, for `tfidf`, learn each word's inverse document frequency."""
+    def fit(self, X: Messages, y: Iterable[object] | None = None) -> Self:
+        """Index the vectors, and learn any weights and scaling. Only "evidence" needs `y`."""
+        check_choice("pooling", self.pooling, POOLINGS)
         check_choice("weighting", self.weighting, WEIGHTINGS)
         texts, vectors = Texts.of(X), self.vectors
         if isinstance(vectors, BaseEstimator):
@@ -85,8 +97,13 @@ class MeanEmbedding(TransformerMixin, TextEstimator):
             self.cleaner_, tokens = fit_cleaner(lexed, self.cleaning)
         else:
             tokens = self.cleaner_.finish(lexed)
-        self.index_ = KeyIndex(word_keys(self.vectors_.words))
-        self.weights_ = word_weights(self.weighting, self.index_, tokens, np.ones(len(tokens)))
+        with_markers = self.pooling == "root" and self.cleaning == "markers"
+        embedding = Embedding.of(self.vectors_, self.pooling, with_markers)
+        embedding = embedding.weighted(self.weighting, tokens, self._class_weights(y, len(texts)))
+        if self.standardise:
+            embedding = embedding.standardised(tokens, np.ones(len(texts)))
+        self._embedding, self.weights_ = embedding, embedding.pooling.weights[: len(self.vectors_)]
+        self.index_ = embedding.pooling.words
         return self
 
     def transform(self, X: Messages) -> np.ndarray:
@@ -109,11 +126,19 @@ class MeanEmbedding(TransformerMixin, TextEstimator):
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """The names of the output columns."""
         check_is_fitted(self, "vectors_")
-        return np.array([f"meanembedding{k}" for k in range(self.vectors_.dim)], object)
+        return np.array([f"meanembedding{k}" for k in range(len(self._embedding.spread))], object)
 
     def _needs_no_data(self) -> bool:
-        return self.weighting == "mean" and not self.repair and not hasattr(self.vectors, "fit")
+        learns = self.weighting != "mean" or self.repair or self.standardise
+        return not learns and not hasattr(self.vectors, "fit")
+
+    def _class_weights(self, y: Iterable[object] | None, count: int) -> np.ndarray:
+        if self.weighting != "evidence":
+            return np.ones((1, count))
+        if y is None or len(labels := list(y)) != count:
+            raise InputError('weighting="evidence" needs one label for each message')
+        classes, numbers = np.unique(np.array(labels, str), return_inverse=True)
+        return np.asarray(numbers == np.arange(len(classes))[:, None], float)
 
     def _means(self, batch: Tokens) -> np.ndarray:
-        means = mean_vectors(batch, self.index_, self.vectors_.matrix, self.weights_)
-        return means.astype(np.float32)
+        return self._embedding.features(batch).astype(np.float32)

@@ -10,11 +10,11 @@ from sklearn.utils.validation import check_is_fitted
 from spamglove.estimators.base import Messages, TextEstimator
 from spamglove.estimators.embedding import MeanEmbedding
 from spamglove.files import StrPath
-from spamglove.glove.settings import Resources, Settings
-from spamglove.glove.trainer import train_glove
+from spamglove.glove.settings import Settings
 from spamglove.text.cleaner import Cleaner
 from spamglove.text.texts import Texts
-from spamglove.training.words import MESSAGE_SETTINGS, corpus_pieces, fit_cleaner, usual_epochs
+from spamglove.training.recipe import OwnVectors
+from spamglove.training.words import MESSAGE_SETTINGS, fit_cleaner, train_own
 from spamglove.vectors.word_vectors import WordVectors
 
 
@@ -95,20 +95,14 @@ class GloVe(TransformerMixin, TextEstimator):
     def fit(self, X: Messages, y: object = None) -> Self:
         """Learn `vectors_`, and `losses_`, the mean loss of each epoch."""
         cleaner, tokens = fit_cleaner(Cleaner().lex_all(Texts.of(X)), self.cleaning)
-        settings = {setting.name: getattr(self, setting.name) for setting in fields(Settings)}
-        if self.init:
-            settings["dim"] = self.init.dim
-        if self.epochs is None:
-            settings["epochs"] = usual_epochs(tokens, self.corpus)
-        self.vectors_, self.losses_ = train_glove(
-            corpus_pieces(tokens, self.corpus),
-            Settings(**settings),
-            Resources(threads=self.threads) if self.threads else Resources(),
-            cleaner=cleaner,
-            init=self.init,
-        )
+        self.vectors_, self.losses_ = train_own(self.as_source(), cleaner, tokens)
         self._embedding = MeanEmbedding(self.vectors_, cleaning=self.cleaning).fit([])
         return self
+
+    def as_source(self) -> OwnVectors:
+        """The parameters, as training takes them."""
+        settings = {setting.name: getattr(self, setting.name) for setting in fields(Settings)}
+        return OwnVectors(settings, self.corpus, self.init, self.threads)
 
     def transform(self, X: Messages) -> np.ndarray:
         """The mean of each message's word vectors."""

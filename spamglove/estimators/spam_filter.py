@@ -14,6 +14,7 @@ from spamglove.choices import BLOCKS, CUSTOM
 from spamglove.errors import check_choice
 from spamglove.estimators.base import Messages, TextEstimator
 from spamglove.estimators.frames import verdict_frame
+from spamglove.estimators.glove import GloVe
 from spamglove.files import StrPath
 from spamglove.model.explain import Explanation, explain
 from spamglove.model.model import Model
@@ -33,17 +34,20 @@ class SpamFilter(ClassifierMixin, TextEstimator):
 
     Parameters
     ----------
-    vectors : "custom", str, path, WordVectors, or a list of these, default="custom"
-        "custom" trains vectors on the messages. A name or a path goes to `load_vectors`.
-        Several sets are joined side by side.
+    vectors : "custom", str, path, WordVectors, GloVe, or a list of these, default="custom"
+        "custom" trains vectors on the messages, and so does a `GloVe`, by its own settings.
+        A name or a path goes to `load_vectors`. Several sets are joined side by side.
     features : {"hybrid", "glove"}, default="hybrid"
-        Mean word vectors beside n-grams and link structure, or alone.
+        Word vectors beside n-grams and link structure, or alone.
     classifier : {"linear-svm", "logistic", "rbf-svm"}, default="linear-svm"
         "rbf-svm" needs `features="glove"`, and at most 100,000 messages.
     cleaning : {"markers", "plain"}, default="markers"
         Whether links and numbers leave a marker, or nothing.
-    weighting : {"mean", "tfidf"}, default="mean"
-        Whether rare words weigh more in the mean.
+    weighting : {"mean", "tfidf", "evidence"}, default=None
+        As in `MeanEmbedding`. By default "evidence" for `features="glove"`, and else "mean".
+    C : float, default=None
+        The classifier's strength, as in scikit-learn. By default 0.5 for the hybrid, or 12 with
+        "logistic". On vectors alone it is 0.02, or 4 with "rbf-svm".
     adapt : bool, default=False
         Train pretrained vectors further on the messages.
     corpus : path, default=None
@@ -75,12 +79,13 @@ class SpamFilter(ClassifierMixin, TextEstimator):
 
     def __init__(
         self,
-        vectors: VectorSource | Sequence[VectorSource] = CUSTOM,
+        vectors: VectorSource | GloVe | Sequence[VectorSource | GloVe] = CUSTOM,
         *,
         features: str = "hybrid",
         classifier: str = "linear-svm",
         cleaning: str = "markers",
-        weighting: str = "mean",
+        weighting: str | None = None,
+        C: float | None = None,
         adapt: bool = False,
         corpus: StrPath | None = None,
         max_false_positive_rate: float | None = None,
@@ -92,6 +97,7 @@ class SpamFilter(ClassifierMixin, TextEstimator):
         self.classifier = classifier
         self.cleaning = cleaning
         self.weighting = weighting
+        self.C = C
         self.adapt = adapt
         self.corpus = corpus
         self.max_false_positive_rate = max_false_positive_rate
@@ -126,8 +132,8 @@ class SpamFilter(ClassifierMixin, TextEstimator):
 
     def recipe(self) -> Recipe:
         """The parameters, checked."""
-        several = isinstance(self.vectors, list | tuple)
-        sources = tuple(self.vectors) if several else (self.vectors,)  # type: ignore[arg-type]
+        given = self.vectors if isinstance(self.vectors, list | tuple) else [self.vectors]
+        sources = tuple(s.as_source() if isinstance(s, GloVe) else s for s in given)
         settings = self.get_params(deep=False) | {"vectors": sources}
         check_choice("block", settings.pop("block"), BLOCKS)
         return Recipe(**settings)

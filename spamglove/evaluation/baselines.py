@@ -47,7 +47,7 @@ def gensim_vectors(method: str, texts: Messages, later: Messages, seed: int) -> 
     settings = {
         "vector_size": 50,
         "window": 10,
-        "min_count": 1,
+        "min_count": 2,  # as for custom vectors
         "epochs": epochs,
         "seed": seed,
         "workers": 1,

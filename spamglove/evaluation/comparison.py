@@ -1,6 +1,6 @@
 """Compare vectors, features and classifiers on the same folds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -9,10 +9,14 @@ import pandas as pd
 
 from spamglove.choices import CUSTOM
 from spamglove.errors import InputError, import_extra
-from spamglove.evaluation.advice import advise
-from spamglove.evaluation.metrics import headline_messages, metrics, resampled_scores
+from spamglove.evaluation import question
+from spamglove.evaluation.advice import advise, candidate, train_options
+from spamglove.evaluation.baselines import GENSIM_METHODS
+from spamglove.evaluation.curve import Predictions, learning_curve
+from spamglove.evaluation.metrics import headline_messages, metrics, paired_samples
 from spamglove.evaluation.out_of_fold import out_of_fold
-from spamglove.evaluation.trials import Candidate, Plan, run_trials
+from spamglove.evaluation.plan import NO_VECTORS, Candidate, Plan
+from spamglove.evaluation.trials import run_trials
 from spamglove.evaluation.validation import beside, light_vectors
 from spamglove.files import StrPath
 from spamglove.progress import Progress, silent
@@ -21,29 +25,48 @@ from spamglove.training.recipe import MOST_FOR_RBF, Recipe, VectorSource
 from spamglove.training.splits import Split, grouped_folds
 from spamglove.vectors.word_vectors import WordVectors
 
-_CURVE_SIZES = (50, 100, 200, 500, 1000, 2000)
-_LEAST_OF_A_CLASS = 3
 _FITS_A_TRIAL = 10
-Predictions = dict[Candidate, pd.DataFrame]
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`rows` has a row for each candidate, cheapest first, and `predictions` follows its order."""
+    """`rows` has a row for each candidate, cheapest first, and `predictions` follows its order.
+
+    With a test table, it decides that order, `differences` and the advice.
+    """
 
     rows: pd.DataFrame
-    predictions: list[pd.DataFrame]
+    predictions: list[pd.DataFrame]  # from cross-validation
+    differences: pd.DataFrame  # custom against each pretrained set, like for like
     curve: pd.DataFrame  # F1 by the number of labelled messages
+    recommended: Candidate
     advice: str
     command: str  # the `train` options that build the advised row
+    judged: Predictions  # what the advice rests on
     plan: Plan
     dataset: Dataset
+
+    @property
+    def answers(self) -> Sequence[str]:
+        """A sentence on custom against each pretrained set."""
+        return question.answers(self.differences)
+
+    @property
+    def basis(self) -> str:
+        """A sentence on what was scored."""
+        table, tested = self.predictions[0], len(self.judged[self.recommended])
+        folds = f"{table['split'].nunique()}-fold cross-validation on {len(table):,} messages"
+        if "test_cost" in self.rows:
+            return f"{folds}. The answers and the ranking are from {tested:,} test messages."
+        return f"{folds}."
 
 
 def compare(
     messages: pd.DataFrame,
     vectors: Sequence[VectorSource] = (CUSTOM,),
     *,
+    features: Sequence[str] = (),
+    classifiers: Sequence[str] = (),
     baselines: bool = False,
     lstm: bool = False,
     corpus: StrPath | None = None,
@@ -55,7 +78,8 @@ def compare(
 ) -> Comparison:
     """Cross-validate every candidate. With `test`, also train on everything and score that table.
 
-    `vectors` holds "custom", `WordVectors`, and paths or names for `load_vectors`.
+    `vectors` holds "custom", `WordVectors`, and paths or names for `load_vectors`. `features` and
+    `classifiers` limit the rows to the ones that they name.
     """
     if baselines:
         import_extra("gensim", "baselines")
@@ -66,7 +90,13 @@ def compare(
     both = messages if test is None else pd.concat([messages, test], ignore_index=True)
     sources = _named_apart(light_vectors(vectors, both["text"].to_numpy(object), corpus))
     hybrid = Recipe(sources, corpus=corpus, seed=seed).settled(dataset)
-    plan = Plan(hybrid, len(dataset.for_fitting()[0]) <= MOST_FOR_RBF, baselines, lstm)
+    plan = Plan(hybrid).with_grid(
+        [features] if isinstance(features, str) else features,
+        [classifiers] if isinstance(classifiers, str) else classifiers,
+        with_rbf=len(dataset.for_fitting()[0]) <= MOST_FOR_RBF,
+        baselines=baselines,
+        lstm=lstm,
+    )
 
     def predict(
         stage: str, plan: Plan, table: pd.DataFrame, data: Dataset, splits: Sequence[Split]
@@ -84,16 +114,32 @@ def compare(
 
     on_test = {} if test is None else predict("Testing", plan, both, *_test_split(both, len(test)))
     predictions = predict("Comparing", plan, messages, dataset, splits)
-    rows = _table(predictions, seed)
-    if on_test:
-        rows = rows.join(pd.DataFrame(map(metrics, on_test.values())).add_prefix("test_"))
-    rows = rows.sort_values(["cost", "errors"], kind="stable")
-    brief = replace(plan, baselines=False, lstm=False, brief=True)
-    predict_briefly = partial(predict, "Learning curve", brief, messages, dataset)
-    curve = _curve(predict_briefly, predictions, dataset, splits, seed)
-    ordered = [list(predictions.values())[index] for index in rows.index]
-    advice, command = advise(rows, plan, vectors)
-    return Comparison(rows.reset_index(drop=True), ordered, curve, advice, command, plan, dataset)
+    rows, judged = _table(predictions, on_test, seed), on_test or predictions
+    names = [candidate(row) for _, row in rows.iterrows()]
+    recommended, advice = advise(rows, plan)
+    rows["recommended"] = [name == recommended for name in names]
+    predict_briefly = partial(
+        predict, "Learning curve", _for_the_curve(plan, recommended), messages, dataset
+    )
+    return Comparison(
+        rows,
+        [predictions[name] for name in names],
+        question.differences(plan, judged),
+        learning_curve(predict_briefly, predictions, dataset, splits, seed),
+        recommended,
+        advice,
+        train_options(recommended, plan, vectors),
+        judged,
+        plan,
+        dataset,
+    )
+
+
+def _for_the_curve(plan: Plan, recommended: Candidate) -> Plan:
+    """Each source, as the question is asked and as is recommended."""
+    methods = question.asked_methods(plan)[0], recommended[1:]
+    rows = [Candidate(name, *method) for method in methods for name in plan.sources]
+    return replace(plan, rows=tuple(dict.fromkeys([*rows, recommended])))
 
 
 def _test_split(both: pd.DataFrame, test_size: int) -> tuple[Dataset, list[Split]]:
@@ -107,7 +153,7 @@ def _test_split(both: pd.DataFrame, test_size: int) -> tuple[Dataset, list[Split
 
 def _named_apart(sources: Sequence[VectorSource]) -> tuple[VectorSource, ...]:
     """Two files called vectors.txt, or a set called "custom", must not share a row."""
-    named, taken = [], [CUSTOM]
+    named, taken = [], [CUSTOM, NO_VECTORS, *GENSIM_METHODS]
     for source in sources:
         if isinstance(source, WordVectors):
             taken.append(source.name)
@@ -117,50 +163,19 @@ def _named_apart(sources: Sequence[VectorSource]) -> tuple[VectorSource, ...]:
     return tuple(named)
 
 
-def _table(predictions: Predictions, seed: int) -> pd.DataFrame:
+def _table(predictions: Predictions, on_test: Predictions, seed: int) -> pd.DataFrame:
     records = []
     for row, table in predictions.items():
         extras = table[["coverage", "train_seconds"]].mean().to_dict()
         extras["messages_a_second"] = 1 / table["score_seconds"].mean()
         records.append(row._asdict() | metrics(table) | extras)
     rows = pd.DataFrame(records).drop(columns="unsure")
-    predicted = np.array([table["predicted"] for table in predictions.values()])
-    spam, groups = table["spam"].to_numpy(), table["group"].to_numpy()
-    f1, cost = resampled_scores(spam, predicted, groups, seed)
+    f1, cost = paired_samples(list(predictions.values()), seed)
     rows["f1_low"], rows["f1_high"] = np.quantile(f1, [0.025, 0.975], axis=1)
-    best = rows.sort_values(["cost", "errors"], kind="stable").index[0]
-    rows["differs_from_best"] = np.quantile(cost - cost[best], 0.025, axis=1) > 0
-    return rows
-
-
-def _curve(
-    predict: Callable[[Sequence[Split]], Predictions],
-    full: Predictions,
-    dataset: Dataset,
-    splits: Sequence[Split],
-    seed: int,
-) -> pd.DataFrame:
-    """F1 when each split trains on a sample of each size, and on all that it has."""
-    sizes = [size for size in _CURVE_SIZES if all(1.2 * size < len(s.training) for s in splits)]
-    sampled = [
-        Split(training[_sample(dataset[training], size, seed)], held_out)
-        for size in sizes
-        for training, held_out in splits
-    ]
-    points = []
-    for row, table in predict(sampled).items():
-        parts = [part for _, part in table.groupby(table["split"] // len(splits))]
-        for size, part in zip([*sizes, len(splits[0].training)], [*parts, full[row]], strict=True):
-            points.append({"labels": size, **row._asdict(), "f1": metrics(part)["f1"]})
-    return pd.DataFrame(sorted(points, key=lambda point: point["labels"]))
-
-
-def _sample(dataset: Dataset, size: int, seed: int) -> np.ndarray:
-    """About `size` rows, in the classes' proportions, and none a copy of another."""
-    rows = np.random.default_rng([seed, len(dataset)]).permutation(len(dataset))
-    chosen = []
-    for members in (dataset.spam, ~dataset.spam):
-        own = rows[members[rows]]
-        own = own[np.sort(np.unique(dataset.groups[own], return_index=True)[1])]
-        chosen.append(own[: max(_LEAST_OF_A_CLASS, round(size * members.mean()))])
-    return np.concatenate(chosen)
+    order = ["cost", "errors"]
+    if on_test:
+        rows = rows.join(pd.DataFrame(map(metrics, on_test.values())).add_prefix("test_"))
+        cost, order = paired_samples(list(on_test.values()), seed)[1], ["test_cost", *order]
+    best = rows.sort_values(order, kind="stable").index[0]
+    differs = pd.Series(np.quantile(cost - cost[best], 0.025, axis=1) > 0, name="differs_from_best")
+    return pd.concat([rows, differs], axis=1).sort_values(order, kind="stable", ignore_index=True)

@@ -1,5 +1,6 @@
 """Figures from predictions: tables with the columns `spam`, `predicted`, `score` and `unsure`."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -83,6 +84,13 @@ def _breakdown(
 
 def _counted(predictions: pd.DataFrame) -> pd.DataFrame:
     return predictions[predictions["counted"]] if "counted" in predictions else predictions
+
+
+def paired_samples(tables: Sequence[pd.DataFrame], seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """`resampled_scores` of predictions on the same messages."""
+    predicted = np.array([table["predicted"] for table in tables])
+    spam, groups = (tables[0][name].to_numpy() for name in ("spam", "group"))
+    return resampled_scores(spam, predicted, groups, seed)
 
 
 def resampled_scores(

@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
-from sklearn.metrics import precision_recall_curve
+from sklearn.metrics import precision_recall_curve, roc_curve
 
 from spamglove.choices import MAP_METHODS
 from spamglove.errors import InputError
+from spamglove.evaluation.metrics import metrics
 from spamglove.vectors.word_vectors import WordVectors, unit_rows
 
 _COMMONEST_SHOWN = 80
@@ -61,30 +62,48 @@ def plot_words(
     return figure
 
 
-def precision_recall(predictions: Mapping[str, pd.DataFrame]) -> Figure:
-    """A curve for each table of predictions."""
-    figure, axes = _axes("Precision and recall")
-    for name, table in predictions.items():
+def precision_recall(predictions: Mapping[str, pd.DataFrame], about: str) -> Figure:
+    """A curve for each table of predictions. The first stands out."""
+    figure, axes = _axes("Precision and recall", about)
+    for name, table, style in _in_turn(predictions):
         precision, recall, _ = precision_recall_curve(table["spam"], table["score"])
-        axes.plot(recall, precision, label=name, linewidth=1.3)
-    axes.set(xlabel="Recall (spam caught)", ylabel="Precision", xlim=(0.5, 1.005), ylim=(0.5, 1.01))
-    axes.legend(loc="lower left", fontsize=8, frameon=False)
+        axes.plot(recall, precision, label=name, **style)
+    axes.set(xlabel="Recall (spam caught)", ylabel="Precision")
+    low = _floor(predictions)
+    axes.set(xlim=(low, 1.005), ylim=(low, 1.01))
+    _legend(axes, "lower left")
     return figure
 
 
-def learning_curve(curve: pd.DataFrame) -> Figure:
-    """F1 against the number of labelled messages."""
-    figure, axes = _axes("Learning curve")
-    for (vectors, features), points in curve.groupby(["vectors", "features"], sort=False):
-        style = "o-" if features == "hybrid" else "o--"
-        axes.plot(
-            points["labels"], points["f1"], style, label=f"{vectors}, {features}", markersize=4
-        )
+def roc(predictions: Mapping[str, pd.DataFrame], about: str) -> Figure:
+    """Like `precision_recall`. Only small shares of ham blocked matter, so they get the room."""
+    figure, axes = _axes("ROC", about)
+    for name, table, style in _in_turn(predictions):
+        blocked, caught, _ = roc_curve(table["spam"], table["score"])
+        axes.plot(blocked, caught, label=name, **style)
+    axes.set_xscale("symlog", linthresh=0.001, linscale=0.4)
+    axes.set_xticks([0, 0.001, 0.01, 0.1, 1], ["0", "0.1%", "1%", "10%", "100%"])
+    axes.set(
+        xlabel="Ham blocked", ylabel="Spam caught", xlim=(0, 1), ylim=(_floor(predictions), 1.01)
+    )
+    _legend(axes, "lower right")
+    return figure
+
+
+def learning_curve(curve: pd.DataFrame, about: str, recommended: str | None) -> Figure:
+    """F1 against the number of labelled messages, for each set of vectors."""
+    figure, axes = _axes("Learning curve", about)
+    for number, (vectors, points) in enumerate(curve.groupby("vectors", sort=False)):
+        f1 = points["f1"].astype(float)
+        errors = np.maximum([f1 - points["f1_low"], points["f1_high"] - f1], 0)
+        name = f"{vectors} (recommended)" if vectors == recommended else str(vectors)
+        beside = points["labels"] * 1.03**number  # so that the bars do not hide each other
+        axes.errorbar(beside, f1, errors, fmt="o-", label=name, markersize=4, capsize=2)
     axes.set(xscale="log", xlabel="Labelled messages", ylabel="F1")
     sizes = curve["labels"].unique()
     axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
     axes.minorticks_off()
-    axes.legend(loc="lower right", fontsize=8, frameon=False)
+    _legend(axes, "lower right")
     return figure
 
 
@@ -97,9 +116,26 @@ def image(figure: Figure, format: str) -> bytes:
     return buffer.getvalue()
 
 
-def _axes(title: str, height: float = 4.2) -> tuple[Figure, Axes]:
+def _floor(predictions: Mapping[str, pd.DataFrame]) -> float:
+    """Good filters differ only in the upper half, which is shown alone if all of them reach it."""
+    return 0.5 if all(metrics(table)["f1"] > 0.7 for table in predictions.values()) else 0
+
+
+def _in_turn(
+    predictions: Mapping[str, pd.DataFrame],
+) -> Iterator[tuple[str, pd.DataFrame, dict[str, Any]]]:
+    for number, (name, table) in enumerate(predictions.items()):
+        yield name, table, {"linewidth": 1.1} if number else {"linewidth": 2.2, "zorder": 3}
+
+
+def _legend(axes: Axes, place: Any) -> None:
+    for text in axes.legend(loc=place, fontsize=9, frameon=False).get_texts():
+        text.set_parse_math(False)
+
+
+def _axes(title: str, about: str = "", height: float = 4.2) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(7, height), layout="constrained")
     axes = figure.subplots()
-    axes.set_title(title, loc="left", parse_math=False)
+    axes.set_title(f"{title}: {about}" if about else title, loc="left", parse_math=False)
     axes.spines[["top", "right"]].set_visible(False)
     return figure, axes

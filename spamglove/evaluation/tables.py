@@ -4,6 +4,8 @@ from typing import Any
 
 import pandas as pd
 
+from spamglove.model.policy import Blocking
+
 
 def headline(figures: dict[str, Any]) -> pd.DataFrame:
     """The main rates."""
@@ -65,6 +67,7 @@ def candidates(rows: pd.DataFrame) -> pd.DataFrame:
         "best",
         *("worse" if differs else "tie" for differs in rows["differs_from_best"][1:]),
     ]
+    table.loc[rows["recommended"], "vs best"] += ", recommended"
     if "test_f1" in rows:
         table["test F1"] = [number(f1, ".3f") for f1 in rows["test_f1"]]
         table["test cost"] = rows["test_cost"]
@@ -74,9 +77,28 @@ def candidates(rows: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
+def differences(rows: pd.DataFrame) -> pd.DataFrame:
+    """Custom against pretrained vectors."""
+    table = rows[["pretrained", "features", "classifier"]].copy()
+    table["custom F1"] = rows["custom_f1"].map("{:.3f}".format)
+    table["pretrained F1"] = rows["pretrained_f1"].map("{:.3f}".format)
+    table["difference (95% interval)"] = [
+        f"{r.difference:+.3f} ({r.low:+.3f} to {r.high:+.3f})" for r in rows.itertuples()
+    ]
+    return table
+
+
+def thresholds(limits: Blocking) -> str:
+    """Where a model draws its lines."""
+    return (
+        f"Spam above a score of {limits.threshold:.2f}; "
+        f"unsure from {limits.unsure_low:.2f} to {limits.unsure_high:.2f}."
+    )
+
+
 def curve(points: pd.DataFrame) -> pd.DataFrame:
     """A learning curve: F1 under each number of labelled messages."""
-    table = points.pivot_table("f1", ["vectors", "features"], "labels", sort=False)
+    table = points.pivot_table("f1", ["vectors", "features", "classifier"], "labels", sort=False)
     return table.map(lambda f1: number(f1, ".3f")).rename(columns="{:,}".format).reset_index()
 
 

@@ -1,162 +1,90 @@
 """Train every candidate of a comparison on one split. A set of vectors is trained once."""
 
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.preprocessing import FunctionTransformer
 
-from spamglove.choices import CLASSIFIERS, CUSTOM
+from spamglove.choices import CUSTOM
 from spamglove.estimators.embedding import MeanEmbedding
 from spamglove.evaluation.baselines import GENSIM_METHODS, counting_methods, gensim_vectors
 from spamglove.evaluation.out_of_fold import verdict_table
+from spamglove.evaluation.plan import NO_VECTORS, Candidate, Plan
 from spamglove.evaluation.rivals import Classify, Rival
 from spamglove.model.scorer import Scorer
 from spamglove.training.dataset import Dataset
-from spamglove.training.recipe import Recipe
 from spamglove.training.train import train
 from spamglove.training.words import fit_cleaner, fit_vectors
-from spamglove.vectors.combine import joined, marker_vectors
+from spamglove.vectors.combine import joined
 from spamglove.vectors.word_vectors import WordVectors
 
 Result = TypeVar("Result")
-NO_VECTORS = "none"
-
-
-class Candidate(NamedTuple):
-    """One row of a comparison."""
-
-    vectors: str
-    features: str
-    classifier: str
-
-
-class VectorSet(NamedTuple):
-    """Which of a plan's sources are joined, and whether they are adapted."""
-
-    members: list[int]
-    adapt: bool
-
-
-class _Family(NamedTuple):
-    """The candidates that share vectors, by their features and classifier."""
-
-    name: str
-    vectors: WordVectors | None
-    seconds: float
-    methods: dict[tuple[str, str], Recipe | Rival]
-
-
-@dataclass(frozen=True)
-class Plan:
-    """What to compare. `hybrid` is the recipe of the hybrid rows, with every source of vectors.
-
-    `brief` keeps one plain row for each set and one hybrid, for the learning curve.
-    """
-
-    hybrid: Recipe
-    with_rbf: bool
-    baselines: bool = False
-    lstm: bool = False
-    brief: bool = False
-
-    def vector_sets(self) -> dict[str, VectorSet]:
-        """Each source, and each pretrained one also joined with the custom one and adapted."""
-        names = [s.name if isinstance(s, WordVectors) else CUSTOM for s in self.hybrid.vectors]
-        sets = {name: VectorSet([i], False) for i, name in enumerate(names)}
-        for i, name in enumerate(names):
-            if name != CUSTOM and CUSTOM in names:
-                sets[f"{CUSTOM}+{name}"] = VectorSet([names.index(CUSTOM), i], False)
-            if name != CUSTOM:
-                sets[f"{name} adapted"] = VectorSet([i], True)
-        return sets
-
-    def recipe(self, vectors: WordVectors, features: str, classifier: str) -> Recipe:
-        """The recipe of one row, on vectors that are trained already."""
-        base, _, weighting = features.partition("-")
-        solver = self.hybrid.solver if base == "hybrid" else "exact"
-        settings = {"features": base, "classifier": classifier, "weighting": weighting or "mean"}
-        return replace(self.hybrid, vectors=(vectors,), solver=solver, **settings)  # type: ignore[arg-type]
+# From a set's name, and whether it is for the hybrid, to its vectors and the seconds they took.
+VectorTrainer = Callable[[str, bool], tuple[WordVectors, float]]
 
 
 def run_trials(plan: Plan, training: Dataset, texts: np.ndarray) -> dict[Candidate, pd.DataFrame]:
     """Each candidate's verdicts on `texts`. Training time includes that of its vectors."""
-    tables = {}
-    for name, vectors, vector_seconds, methods in _families(plan, training, texts):
-        coverage = MeanEmbedding(vectors).fit([]).coverage(texts) if vectors else np.nan
-        for (features, classifier), method in methods.items():
-            classify, seconds = _timed(partial(_fit, method, training, plan.hybrid.seed))
-            verdicts, score_seconds = _timed(partial(classify, texts))
-            tables[Candidate(name, features, classifier)] = verdict_table(verdicts).assign(
-                coverage=coverage,
-                train_seconds=vector_seconds + seconds,
-                score_seconds=score_seconds / len(texts),
-            )
+    vectors_of, tables = vector_trainer(plan, training, texts), {}
+    coverage = cache(lambda vectors: MeanEmbedding(vectors).fit([]).coverage(texts))
+    for row in plan.rows:
+        vectors, vector_seconds = None, 0.0
+        if row.vectors != NO_VECTORS:
+            vectors, vector_seconds = vectors_of(row.vectors, row.features == "hybrid")
+        classify, seconds = _timed(partial(_fit, plan, row, vectors, training))
+        verdicts, score_seconds = _timed(partial(classify, texts))
+        tables[row] = verdict_table(verdicts).assign(
+            coverage=np.nan if vectors is None else coverage(vectors),
+            train_seconds=vector_seconds + seconds,
+            score_seconds=score_seconds / len(texts),
+        )
     return tables
 
 
-def train_vector_sets(plan: Plan, training: Dataset) -> Iterator[tuple[str, WordVectors, float]]:
-    """Each set's name, the vectors that `train` would give it, and the seconds that they took."""
+def vector_trainer(plan: Plan, training: Dataset, texts: np.ndarray) -> VectorTrainer:
+    """It gives the vectors that `train` would. `texts` are only for fastText to spell words of."""
     cleaner, tokens = fit_cleaner(training.for_fitting()[1].take_tokens(), "markers")
-    trained: dict[tuple[int, bool], tuple[WordVectors, float]] = {}
-    for name, (members, adapt) in plan.vector_sets().items():
-        recipe = replace(plan.hybrid, adapt=adapt)
-        for i in members:
-            if (i, adapt) not in trained:
-                fit = partial(fit_vectors, recipe.vectors[i], cleaner, tokens, recipe)
-                trained[i, adapt] = _timed(fit)
-        sets, seconds = zip(*(trained[i, adapt] for i in members), strict=True)
-        vectors = joined(sets)
-        vectors.name = name
-        yield name, vectors, sum(seconds)
+
+    @cache
+    def member(number: int, adapt: bool, hybrid: bool) -> tuple[WordVectors, float]:
+        recipe = replace(plan.hybrid, adapt=adapt, features="hybrid" if hybrid else "glove")
+        return _timed(partial(fit_vectors, recipe.vectors[number], cleaner, tokens, recipe))
+
+    @cache
+    def whole(name: str, hybrid: bool) -> tuple[WordVectors, float]:
+        if name not in plan.vector_sets() and name in GENSIM_METHODS:
+            return _timed(partial(gensim_vectors, name, training.texts, texts, plan.hybrid.seed))
+        members, adapt = plan.vector_sets()[name]
+        # Only custom vectors differ by the features that they are for.
+        trained = [member(i, adapt, hybrid and plan.sources[i] == CUSTOM) for i in members]
+        vectors = joined([vectors for vectors, _ in trained])
+        return WordVectors(vectors.words, vectors.matrix, name), sum(s for _, s in trained)
+
+    return whole
 
 
-def _families(plan: Plan, training: Dataset, texts: np.ndarray) -> Iterator[_Family]:
-    classifiers = [c for c in CLASSIFIERS if plan.with_rbf or c != "rbf-svm"]
+def _fit(plan: Plan, row: Candidate, vectors: WordVectors | None, training: Dataset) -> Classify:
     seed = plan.hybrid.seed
-    for number, (name, vectors, seconds) in enumerate(train_vector_sets(plan, training)):
-        rows = [(features, c) for features in ("glove", "glove-tfidf") for c in classifiers]
-        if plan.brief:
-            rows = [("glove", "logistic")]
-        if not plan.brief or number == 0 or name.startswith(f"{CUSTOM}+"):
-            rows.append(("hybrid", "linear-svm"))
-        ours = {row: plan.recipe(vectors, *row) for row in rows}
-        yield _Family(name, vectors, seconds, {**ours, **_rivals_on(vectors, plan)})
-    if plan.baselines:
-        yield _Family(NO_VECTORS, None, 0, {**counting_methods(seed)})
-        for method in GENSIM_METHODS:
-            vectors, seconds = _timed(partial(gensim_vectors, method, training.texts, texts, seed))
-            wanted = [c for c in classifiers if c != "linear-svm"]
-            means = {("mean", c): plan.recipe(vectors, "glove", c) for c in wanted}
-            yield _Family(method, vectors, seconds, {**means})
-
-
-def _rivals_on(vectors: WordVectors, plan: Plan) -> dict[tuple[str, str], Rival]:
-    """The classifiers on these vectors that cannot be saved as a model."""
-    if plan.brief:
-        return {}
-    seed, (members, adapt) = plan.hybrid.seed, plan.vector_sets()[vectors.name]
-    embedding = MeanEmbedding(joined([vectors, marker_vectors()]), repair=True)
-    forest = RandomForestClassifier(60, max_samples=0.5, random_state=seed)
-    rivals = {("glove", "random-forest"): Rival(embedding, forest)}
-    if plan.lstm and len(members) == 1 and not adapt:
+    if vectors is None:
+        return counting_methods(seed)[row.features, row.classifier].fit(training, seed)
+    if row.classifier == "lstm":
         from spamglove.estimators.lstm import LSTMClassifier
 
-        rivals["sequence", "lstm"] = Rival(
-            FunctionTransformer(), LSTMClassifier(vectors, seed=seed)
+        return Rival(FunctionTransformer(), LSTMClassifier(vectors, seed=seed)).fit(training, seed)
+    if row.classifier == "random-forest":
+        forest = RandomForestClassifier(
+            40, max_features="log2", max_samples=0.35, random_state=seed
         )
-    return rivals
-
-
-def _fit(method: Recipe | Rival, training: Dataset, seed: int) -> Classify:
-    if isinstance(method, Rival):
-        return method.fit(training, seed)
-    return Scorer(train(training, method)).classify
+        return Rival(MeanEmbedding(vectors, pooling="root", repair=True), forest).fit(
+            training, seed
+        )
+    return Scorer(train(training, replace(plan.recipe(row), vectors=(vectors,)))).classify
 
 
 def _timed(work: Callable[[], Result]) -> tuple[Result, float]:

@@ -2,24 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 
 from spamglove.choices import CUSTOM
 from spamglove.errors import InputError, InputTypeError
 from spamglove.estimators.spam_filter import SpamFilter
 from spamglove.evaluation.metrics import summarise
 from spamglove.evaluation.out_of_fold import out_of_fold, recipe_trial, verdict_table
+from spamglove.evaluation.rivals import fit_pipeline, pipeline_trial
 from spamglove.files import StrPath
 from spamglove.model.scorer import Scorer
 from spamglove.progress import Progress, silent
 from spamglove.text.cleaner import clean
 from spamglove.text.texts import Texts
 from spamglove.training.dataset import Dataset, check_texts
-from spamglove.training.labels import categories_of, spam_mask
+from spamglove.training.labels import categories_of, read_labels, spam_is_second, spam_mask
 from spamglove.training.recipe import VectorSource
 from spamglove.training.splits import grouped_folds
 from spamglove.training.train import train
@@ -33,13 +35,15 @@ class Evaluation:
     """`predictions` has the messages with `spam`, `predicted`, `score` and `unsure` added.
 
     `predicted_category` and `fraud_score` follow. `excluded` counts the training messages left out,
-    and `unclear` the plain spam that could not be scored because only fraud is blocked.
+    and `unclear` the plain spam that could not be scored because only fraud is blocked. `tried`
+    is the filter that was measured, fitted if it could be.
     """
 
     predictions: pd.DataFrame
     excluded: int = 0
-    model: SpamFilter | None = None
+    model: Any = None
     unclear: int = 0
+    tried: Any = None
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -48,7 +52,7 @@ class Evaluation:
 
 
 def cross_validate(
-    spam_filter: SpamFilter,
+    spam_filter: SpamFilter | BaseEstimator,
     messages: pd.DataFrame,
     *,
     folds: int = 5,
@@ -59,9 +63,11 @@ def cross_validate(
 
     Vectors, scalers and thresholds are all fitted on the training side, by any weights in a column
     `sample_weight`. With `fit_all`, the result's `model` is the filter trained on every message.
+
+    Any scikit-learn classifier of texts, such as a pipeline, is fitted and predicts as it is.
     """
     if not isinstance(spam_filter, SpamFilter):
-        raise InputTypeError("cross_validate takes a SpamFilter; use scikit-learn's for a pipeline")
+        return _cross_validate_pipeline(spam_filter, messages, folds, fit_all, progress)
     recipe = spam_filter.recipe()
     dataset = Dataset.of_table(messages)
     recipe, splits = recipe.settled(dataset), grouped_folds(dataset, folds, recipe.seed)
@@ -76,7 +82,22 @@ def cross_validate(
     (table,) = out_of_fold(
         trial, dataset, splits, progress=progress, meanwhile=fit_on_everything
     ).values()
-    return replace(_against_truth(beside(messages, table), spam_filter.block), model=fitted)
+    result = _against_truth(beside(messages, table), spam_filter.block)
+    return replace(result, model=fitted, tried=fitted or spam_filter)
+
+
+def _cross_validate_pipeline(
+    pipeline: Any, messages: pd.DataFrame, folds: int, fit_all: bool, progress: Progress
+) -> Evaluation:
+    if not (hasattr(pipeline, "fit") and hasattr(pipeline, "predict")):
+        raise InputTypeError("give a SpamFilter, or a scikit-learn classifier that takes texts")
+    dataset = Dataset.of_table(messages)
+    classes = read_labels(messages["label"], len(dataset))[1]
+    spellings = classes if spam_is_second(classes) else classes[::-1]
+    trial, splits = pipeline_trial(pipeline, spellings), grouped_folds(dataset, folds, seed=0)
+    (table,) = out_of_fold(trial, dataset, splits, progress=progress).values()
+    fitted = fit_pipeline(pipeline, spellings, dataset) if fit_all else None
+    return replace(_against_truth(beside(messages, table), "spam"), model=fitted, tried=pipeline)
 
 
 def evaluate(
@@ -94,8 +115,9 @@ def evaluate(
             "give other messages, or --include-seen"
         )
     table = verdict_table(scorer.classify(texts.select(kept))).set_axis(np.flatnonzero(kept))
+    tried = SpamFilter(block=scorer.policy.block).with_model(scorer.model)
     result = _against_truth(beside(messages, table), scorer.policy.block)
-    return replace(result, excluded=len(texts) - len(table))
+    return replace(result, excluded=len(texts) - len(table), tried=tried)
 
 
 def _against_truth(predictions: pd.DataFrame, block: str) -> Evaluation:
@@ -121,8 +143,10 @@ def light_vectors(
     sources: Sequence[VectorSource], texts: np.ndarray, corpus: StrPath | None
 ) -> tuple[VectorSource, ...]:
     """Pretrained sets cut down to the words of `texts`, which changes no prediction on them."""
-    sets = [s if s == CUSTOM or isinstance(s, WordVectors) else load_vectors(s) for s in sources]
-    if corpus or all(vectors == CUSTOM for vectors in sets):
+    sets = [
+        load_vectors(s) if isinstance(s, str | PathLike) and s != CUSTOM else s for s in sources
+    ]
+    if corpus or not any(isinstance(vectors, WordVectors) for vectors in sets):
         return tuple(sets)
     words = {word for message in clean(texts) for word in message}
     return tuple(restricted(s, words) if isinstance(s, WordVectors) else s for s in sets)

@@ -3,6 +3,8 @@
 import codecs
 import io
 from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
 from typing import Any
 
 from spamglove.errors import InputError
@@ -17,7 +19,6 @@ def text_chunks(stream: Any, source: Source) -> Iterator[str]:
     """The text, as soon as it arrives, with every kind of line ending as a line feed."""
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     for text in _decoded(stream, source):
-        source.count("unreadable characters, shown as \ufffd", text.count("\ufffd"))
         if "\r" in text or newlines.getstate()[1]:
             text = newlines.decode(text)
         if text := text.removeprefix("\ufeff"):
@@ -51,10 +52,12 @@ def _decoded(stream: Any, source: Source) -> Iterator[str]:
             encoding = _detect(chunk[next(starts, 0) :], source)
     if encoding:
         decoder = _decoder(encoding)
-        yield decoder.decode(chunk)
-        while chunk := stream.read1(CHUNK_BYTES):
-            yield decoder.decode(chunk)
-        yield decoder.decode(b"", final=True)
+        for data in chain([chunk], iter(partial(stream.read1, CHUNK_BYTES), b""), [None]):
+            text = decoder.decode(data or b"", final=data is None)
+            if "\ufffd" in text:  # a file may hold that character itself
+                replaced = text.count("\ufffd") - (data or b"").count("\ufffd".encode())
+                source.count("unreadable characters, shown as \ufffd", replaced)
+            yield text
 
 
 def _detect(sample: bytes, source: Source) -> str:

@@ -7,12 +7,10 @@ import numpy as np
 
 from spamglove.jit import kernel
 from spamglove.model import layout_1, layout_2
-from spamglove.model.arrays import check_array
-from spamglove.model.pooling import WordRows, find_rows, pool
+from spamglove.model.pooling import Pooling, WordRows, find_rows
 from spamglove.model.reputation import JudgedLinks, Reputation
 from spamglove.model.slots import Slots
 from spamglove.text.cleaner import Cleaner
-from spamglove.text.keys import KeyIndex
 from spamglove.text.tokens import KNOWN, WORD, Tokens
 
 LAYOUTS = {1: layout_1, 2: layout_2}
@@ -23,46 +21,43 @@ class Features(NamedTuple):
 
     tokens: Tokens
     word_rows: WordRows
-    word_weights: np.ndarray  # by row
+    pooling: Pooling
     links: JudgedLinks
     hashed: Slots | None
 
-    def message_means(self, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each message, the weighted mean of its words' rows of `table`, and their weight."""
-        return pool(self.word_rows, self.tokens.offsets, table, self.word_weights)
+    def pooled(self, table: np.ndarray) -> np.ndarray:
+        """For each message, its words' rows of `table` as one."""
+        return self.pooling.pooled(self.word_rows, self.tokens.offsets, table)
 
-    def token_means(self, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each token, its row of `table`, and its share of the weight of its message."""
-        each_token, messages = np.arange(len(self.tokens.kinds) + 1), self.tokens.messages
-        rows, weights = pool(self.word_rows, each_token, table, self.word_weights)
-        totals = np.bincount(messages, weights)
-        return rows, weights / np.maximum(totals[messages], 1e-30)
+    def parts(self, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """What each token adds to that, and its share of the weight of its message."""
+        return self.pooling.parts(self.word_rows, self.tokens.messages, table)
 
 
 @dataclass(frozen=True)
 class Encoder:
-    """`words` numbers the words that have a vector. Without `hashes`, vectors are all there is."""
+    """Without `hashes`, vectors are all there is."""
 
     cleaner: Cleaner
     reputation: Reputation
-    words: KeyIndex
-    word_weights: np.ndarray
+    pooling: Pooling
     layout: int
     hashes: bool
 
     def __post_init__(self) -> None:
-        check_array("word_weights", self.word_weights, "<f4", len(self.words))
-        if not (self.word_weights > 0).all():
-            raise ValueError("word_weights must be above 0")
         if self.layout not in LAYOUTS:
             raise ValueError(f"there is no feature layout {self.layout!r}")
 
     def encode(self, tokens: Tokens) -> Features:
         """The features of a batch that `cleaner` has read."""
-        links, rows, hashed = self.reputation.judge(tokens), find_rows(tokens, self.words), None
+        links, rows, hashed = (
+            self.reputation.judge(tokens),
+            find_rows(tokens, self.pooling.words),
+            None,
+        )
         if self.hashes:
             hashed = LAYOUTS[self.layout].hash_features(tokens, links.flags, rows.stems)
-        return Features(tokens, rows, self.word_weights, links, hashed)
+        return Features(tokens, self.pooling.rows(tokens, rows), self.pooling, links, hashed)
 
     def unfamiliar(self, tokens: Tokens) -> np.ndarray:
         """Whether each message is empty, or mostly of words that training hardly saw."""

@@ -31,8 +31,8 @@ class LinearHead:
         """Refuse arrays that do not fit each other or this encoder."""
         check_array("intercepts", self.intercepts, "<f8", None)
         width = len(self.intercepts)
-        check_array("word_table", self.word_table, "<f4", len(encoder.words), width)
-        word_rows, dtype = (0, "<f4") if encoder.layout == 1 else (len(encoder.words), "i1")
+        check_array("word_table", self.word_table, "<f4", len(encoder.pooling.words), width)
+        word_rows, dtype = (0, "<f4") if encoder.layout == 1 else (len(encoder.pooling.words), "i1")
         ngrams, structure = LAYOUTS[encoder.layout].SLOTS + word_rows, FIRST_NGRAM
         if not encoder.hashes:
             ngrams = structure = 0
@@ -42,15 +42,14 @@ class LinearHead:
 
     def decisions(self, features: Features) -> np.ndarray:
         """A row for each message."""
-        decisions = features.message_means(self.word_table)[0] + self.intercepts
+        decisions = features.pooled(self.word_table) + self.intercepts
         if features.hashed:
             decisions += features.hashed.message_sums(self.slot_weights)
         return np.asarray(decisions)
 
     def shares(self, features: Features) -> tuple[np.ndarray, np.ndarray]:
         """The decisions on an empty message, and what each token adds to them."""
-        rows, weights = features.token_means(self.word_table)
-        shares = rows * weights[:, None]
+        shares = features.parts(self.word_table)[0]
         if features.hashed:
             shares += features.hashed.token_sums(self.slot_weights)
         return self.intercepts, shares
@@ -58,7 +57,7 @@ class LinearHead:
 
 @dataclass(frozen=True)
 class RbfHead:
-    """Support vector machines with a Gaussian kernel, on the mean of the words' vectors."""
+    """Support vector machines with a Gaussian kernel, on the words' pooled vectors."""
 
     intercepts: np.ndarray
     word_table: np.ndarray
@@ -71,7 +70,7 @@ class RbfHead:
         check_array("intercepts", self.intercepts, "<f8", None)
         check_array("support_vectors", self.support_vectors, "<f8", None, None)
         supports, dim = self.support_vectors.shape
-        check_array("word_table", self.word_table, "<f4", len(encoder.words), dim)
+        check_array("word_table", self.word_table, "<f4", len(encoder.pooling.words), dim)
         check_array("support_weights", self.support_weights, "<f8", supports, len(self.intercepts))
         check_array("gamma", self.gamma, "<f8")
         if self.gamma < 0:
@@ -79,7 +78,7 @@ class RbfHead:
 
     def decisions(self, features: Features) -> np.ndarray:
         """A row for each message."""
-        return self._decide(features.message_means(self.word_table)[0])
+        return self._decide(features.pooled(self.word_table))
 
     def shares(self, features: Features) -> tuple[np.ndarray, np.ndarray]:
         """The decisions on an empty message, and what each token adds to them.
@@ -87,11 +86,13 @@ class RbfHead:
         They are not additive, so each word is left out in turn, and the rest is shared by weight.
         """
         messages = features.tokens.messages
-        means = features.message_means(self.word_table)[0]
-        rows, weights = features.token_means(self.word_table)
+        means = features.pooled(self.word_table)
+        parts, weights = features.parts(self.word_table)
         weights = weights[:, None]
         baseline, decisions = self._decide(np.zeros((1, means.shape[1]))), self._decide(means)
-        others = (means[messages] - rows * weights) / np.maximum(1 - weights, 1e-9)
+        others = means[messages] - parts
+        if features.pooling.kind == "mean":
+            others /= np.maximum(1 - weights, 1e-9)
         drops = decisions[messages] - self._decide(others)
         remainder = decisions - baseline
         np.subtract.at(remainder, messages, drops)

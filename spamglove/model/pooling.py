@@ -1,13 +1,18 @@
-"""Look tokens up in a table of word vectors, and average their rows."""
+"""Look tokens up in a table of word vectors, and pool their rows."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from spamglove.choices import POOLINGS
 from spamglove.jit import kernel
-from spamglove.text.keys import MISSING, KeyIndex, span_keys
-from spamglove.text.tokens import HAS_APOSTROPHE, SYMBOL, Tokens
+from spamglove.model.arrays import check_array
+from spamglove.text.keys import MISSING, KeyIndex, span_keys, word_keys
+from spamglove.text.tokens import HAS_APOSTROPHE, HAS_DIGIT, SYMBOL, Tokens
 
+MIXED = "<mixed>"  # marks a word with a digit in it, such as "2nite"
 _APOSTROPHE, _T = b"'t"
 
 
@@ -16,6 +21,75 @@ class WordRows(NamedTuple):
 
     stems: np.ndarray
     endings: np.ndarray
+
+
+@dataclass(frozen=True)
+class Pooling:
+    """How a message's rows of a table become one. `words` numbers the rows.
+
+    `mean` is their weighted mean. `root` counts each row once, and divides their weighted sum by
+    the root of their weight; a row of weight 0 is a marker's, and is added as it is.
+    """
+
+    words: KeyIndex
+    weights: np.ndarray
+    kind: str = "mean"
+
+    def __post_init__(self) -> None:
+        check_array("word_weights", self.weights, "<f4", len(self.words))
+        if self.kind not in POOLINGS:
+            raise ValueError(f"there is no pooling {self.kind!r}")
+        if not (self.weights >= 0 if self.kind == "root" else self.weights > 0).all():
+            raise ValueError("word_weights must be above 0")
+
+    def rows(self, batch: Tokens, found: WordRows | None = None) -> WordRows:
+        """The rows that are pooled. `found` spares a second `find_rows`."""
+        found = found or find_rows(batch, self.words)
+        if self.kind == "mean":
+            return found
+        is_mixed = (batch.flags & HAS_DIGIT > 0) & (found.endings == MISSING)
+        endings = np.where(is_mixed, self._mixed_row, found.endings)
+        return self.distinct(WordRows(found.stems, endings), batch.offsets)
+
+    def distinct(self, rows: WordRows, bounds: np.ndarray) -> WordRows:
+        """Without any row that a run of tokens has had already."""
+        kept = WordRows(rows.stems.copy(), rows.endings.copy())
+        _drop_repeats(*kept, bounds, np.zeros(len(self.words), np.int32))
+        return kept
+
+    def pooled(self, rows: WordRows, bounds: np.ndarray, table: np.ndarray) -> np.ndarray:
+        """One row for each run of tokens."""
+        means, totals = _weighted_means(rows, bounds, table, self.weights)
+        if self.kind == "mean":
+            return means
+        return np.asarray(means * np.sqrt(totals)[:, None] + self._markers(rows, bounds, table)[0])
+
+    def parts(
+        self, rows: WordRows, messages: np.ndarray, table: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """What each token adds to its message's pooled row, and its share of the weight."""
+        each_token = np.arange(len(messages) + 1)
+        means, weights = _weighted_means(rows, each_token, table, self.weights)
+        totals = np.maximum(np.bincount(messages, weights), 1e-30)[messages]
+        if self.kind == "mean":
+            return means * (weights / totals)[:, None], weights / totals
+        markers, marked = self._markers(rows, each_token, table)
+        parts, weights = means * (weights / np.sqrt(totals))[:, None] + markers, weights + marked
+        return parts, weights / np.maximum(np.bincount(messages, weights), 1e-30)[messages]
+
+    def _markers(
+        self, rows: WordRows, bounds: np.ndarray, table: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        means, counts = _weighted_means(rows, bounds, table, self._is_marker)
+        return means * counts[:, None], counts
+
+    @cached_property
+    def _is_marker(self) -> np.ndarray:
+        return np.asarray(self.weights == 0, np.float32)
+
+    @cached_property
+    def _mixed_row(self) -> np.int32:
+        return np.int32(self.words.find(word_keys([MIXED]))[0])
 
 
 def find_rows(batch: Tokens, index: KeyIndex) -> WordRows:
@@ -32,7 +106,7 @@ def find_rows(batch: Tokens, index: KeyIndex) -> WordRows:
     return WordRows(stems, endings)
 
 
-def pool(
+def _weighted_means(
     rows: WordRows, bounds: np.ndarray, table: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each run of tokens, the weighted mean of its known words' rows, and their weight."""
@@ -71,6 +145,20 @@ def _split_contractions(
 
 
 @kernel
+def _drop_repeats(
+    stems: np.ndarray, endings: np.ndarray, bounds: np.ndarray, last_runs: np.ndarray
+) -> None:
+    """`last_runs` starts at zero, and holds for each row the last run, from 1, that had it."""
+    for run in range(1, len(bounds)):
+        for token in range(bounds[run - 1], bounds[run]):
+            for rows in (stems, endings):
+                row = rows[token]
+                if row != MISSING:
+                    rows[token] = MISSING if last_runs[row] == run else row
+                    last_runs[row] = run
+
+
+@kernel
 def _pool(
     stems: np.ndarray,
     endings: np.ndarray,
@@ -85,7 +173,7 @@ def _pool(
         total = 0.0
         for token in range(np.uint64(bounds[run]), np.uint64(bounds[run + 1])):
             for row in (stems[token], endings[token]):
-                if row != MISSING:
+                if row != MISSING and weights[np.uint32(row)]:
                     weight = np.float64(weights[np.uint32(row)])
                     total += weight
                     for k in range(table.shape[1]):

@@ -79,8 +79,7 @@ class Dataset:
         if "source" in messages:
             dataset.sources = messages["source"].fillna("").to_numpy(object)
         if "pair" in messages:
-            pairs = messages["pair"].fillna("").to_numpy(object)
-            dataset.groups = _joined_by_pairs(dataset.templates, dataset.sources, pairs)
+            dataset = dataset.joined_by(messages["pair"])
         if "calibrates" in messages:
             dataset.calibrates = messages["calibrates"].eq(True).to_numpy()
         return dataset
@@ -95,6 +94,11 @@ class Dataset:
     def copies(self) -> np.ndarray:
         """A number that messages share if they have one template and are on one side."""
         return np.asarray(2 * self.templates + self.spam)
+
+    def joined_by(self, pairs: Iterable[object]) -> "Dataset":
+        """With a source's rows that share a value of `pairs`, if not an empty one, in one group."""
+        names = pd.Series(list(pairs), dtype=object).fillna("").to_numpy(object)
+        return replace(self, groups=_joined_by_pairs(self.templates, self.sources, names))
 
     def take_tokens(self) -> Tokens:
         """The texts, lexed. A fit changes its tokens, so the ones at hand are given out once."""

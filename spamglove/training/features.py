@@ -1,83 +1,58 @@
 """Features as the matrices that scikit-learn fits on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import StandardScaler
 
 from spamglove.model import layout_2
 from spamglove.model.encoder import Encoder
-from spamglove.model.pooling import find_rows, pool
 from spamglove.model.reputation import Reputation
 from spamglove.model.slots import FIRST_NGRAM
 from spamglove.text.cleaner import Cleaner
-from spamglove.text.keys import MISSING, KeyIndex, word_keys
-from spamglove.text.tokens import MARKERS, Tokens
+from spamglove.text.keys import MISSING
+from spamglove.text.tokens import Tokens
+from spamglove.training.embedding import Embedding
+from spamglove.training.examples import Examples
 from spamglove.training.recipe import Recipe
-from spamglove.training.words import fit_table, word_weights
+from spamglove.training.words import fit_vectors
+from spamglove.vectors.combine import joined
 
 
 @dataclass(frozen=True)
 class FeatureSpace:
-    """An encoder, its words' vectors, and the centre and spread of the messages' mean vectors."""
+    """An encoder, and the vectors that its head is fitted on."""
 
     encoder: Encoder
-    words: list[str]
-    table: np.ndarray
-    centre: np.ndarray
-    spread: np.ndarray
+    embedding: Embedding
 
     @classmethod
     def fit(
-        cls,
-        cleaner: Cleaner,
-        reputation: Reputation,
-        tokens: Tokens,
-        weights: np.ndarray,
-        recipe: Recipe,
+        cls, cleaner: Cleaner, reputation: Reputation, examples: Examples, recipe: Recipe
     ) -> "FeatureSpace":
-        """It needs no labels, so one serves the final fit and those that calibrate it."""
-        vectors = fit_table(cleaner, tokens, recipe)
-        words = KeyIndex(word_keys(vectors.words))
-        encoder = Encoder(
-            cleaner,
-            reputation,
-            words,
-            word_weights(recipe.weighting, words, tokens, weights),
-            layout=2,
-            hashes=recipe.features == "hybrid",
-        )
-        scaler = StandardScaler()
-        for rows in tokens.batch_rows():
-            means = mean_vectors(tokens.select(rows), words, vectors.matrix, encoder.word_weights)
-            scaler.partial_fit(means, sample_weight=weights[rows])
-        if recipe.cleaning == "markers":  # they are rare, so standardised they would dominate
-            scaler.scale_[-len(MARKERS) :] *= 2
-        return cls(encoder, vectors.words, vectors.matrix, scaler.mean_, scaler.scale_)
+        """Train or load the vectors, which needs no labels, and weigh them on all the examples."""
+        sets = [fit_vectors(source, cleaner, examples.tokens, recipe) for source in recipe.vectors]
+        embedding = Embedding.of(joined(sets), recipe.word_pooling, recipe.cleaning == "markers")
+        encoder = Encoder(cleaner, reputation, embedding.pooling, 2, recipe.features == "hybrid")
+        return cls(encoder, embedding).weighed_on(examples, recipe)
 
-    def means(self, batch: Tokens) -> np.ndarray:
-        """Each message's standardised mean vector."""
-        means = mean_vectors(batch, self.encoder.words, self.table, self.encoder.word_weights)
-        return np.asarray((means - self.centre) / self.spread)
+    def weighed_on(self, examples: Examples, recipe: Recipe) -> "FeatureSpace":
+        """The same vectors, with the words' weights and the scaling that these examples give."""
+        tokens, weighting = examples.tokens, recipe.word_weighting
+        embedding = self.embedding.weighted(weighting, tokens, examples.class_weights)
+        embedding = embedding.standardised(tokens, examples.weights)
+        return FeatureSpace(replace(self.encoder, pooling=embedding.pooling), embedding)
 
     def hybrid_matrix(self, tokens: Tokens) -> sparse.csr_matrix:
-        """A row for each message: its slots, and then its standardised mean vector."""
+        """A row for each message: its slots, and then its standardised pooled vector."""
 
         def rows(batch: Tokens) -> sparse.csr_matrix:
-            means = sparse.csr_matrix(self.means(batch), dtype=np.float32)
+            means = sparse.csr_matrix(self.embedding.features(batch), dtype=np.float32)
             return sparse.hstack(
                 [ngram_matrix(batch, self.encoder.reputation), means], format="csr"
             )
 
         return sparse.vstack(tokens.map_batches(rows), format="csr")
-
-
-def mean_vectors(
-    batch: Tokens, words: KeyIndex, table: np.ndarray, weights: np.ndarray
-) -> np.ndarray:
-    """For each message, the weighted mean of its known words' rows of `table`."""
-    return pool(find_rows(batch, words), batch.offsets, table, weights)[0]
 
 
 def ngram_matrix(batch: Tokens, reputation: Reputation) -> sparse.csr_matrix:

@@ -1,6 +1,7 @@
 """Fit one of scikit-learn's classifiers for each contest, and fold them into a head."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -32,7 +33,7 @@ def fit_head(space: FeatureSpace, examples: Examples, rows: np.ndarray, recipe: 
     """A head fitted on these rows of the examples, which must hold every class."""
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         if recipe.classifier == "rbf-svm":
-            return _fit_rbf(space, examples[rows])
+            return _fit_rbf(space, examples[rows], recipe)
         if recipe.features == "glove":
             return _fit_on_means(space, examples[rows], recipe)
         if recipe.solver == "sgd":
@@ -41,12 +42,13 @@ def fit_head(space: FeatureSpace, examples: Examples, rows: np.ndarray, recipe: 
         return _fit_hybrid(space, examples[rows], recipe, scarcity)
 
 
-def _fit_rbf(space: FeatureSpace, examples: Examples) -> Head:
-    means, gamma = space.means(examples.tokens), 0.3 / space.table.shape[1]
+def _fit_rbf(space: FeatureSpace, examples: Examples, recipe: Recipe) -> Head:
+    means, gamma = space.embedding.features(examples.tokens), 0.2 / space.embedding.table.shape[1]
     fits, intercepts = [], []
     for contest in contests(examples.classes):
         rows, positive = contest.sides(examples.labels)
-        fitted = SVC(C=20, gamma=gamma).fit(means[rows], positive[rows], examples.weights[rows])
+        fitted = SVC(C=recipe.strength, gamma=gamma)
+        fitted.fit(means[rows], positive[rows], examples.weights[rows])
         fits.append(np.zeros(len(means)))
         fits[-1][np.flatnonzero(rows)[fitted.support_]] = fitted.dual_coef_[0]
         intercepts.append(fitted.intercept_[0])
@@ -55,20 +57,20 @@ def _fit_rbf(space: FeatureSpace, examples: Examples) -> Head:
     # Distances stay the same if the centre is added to the supports, not taken from the messages.
     return RbfHead(
         np.array(intercepts),
-        np.ascontiguousarray(space.table / space.spread.astype(np.float32)),
-        means[supports] + space.centre / space.spread,
+        np.ascontiguousarray(space.embedding.table / space.embedding.spread.astype(np.float32)),
+        means[supports] + space.embedding.centre / space.embedding.spread,
         weights[supports],
         np.array(gamma),
     )
 
 
 def _fit_on_means(space: FeatureSpace, examples: Examples, recipe: Recipe) -> Head:
-    means, fits, intercepts = space.means(examples.tokens), [], []
+    means, fits, intercepts = space.embedding.features(examples.tokens), [], []
     for contest in contests(examples.classes):
         if recipe.classifier == "logistic":
-            classifier = LogisticRegression(max_iter=1000)
+            classifier = LogisticRegression(C=recipe.strength, max_iter=1000)
         else:
-            classifier = LinearSVC(C=0.1, dual=False)
+            classifier = LinearSVC(C=recipe.strength, dual=False)
         rows, positive = contest.sides(examples.labels)
         classifier.fit(means[rows], positive[rows], examples.weights[rows])
         fits.append(classifier.coef_[0])
@@ -90,9 +92,9 @@ def _fit_hybrid(space: FeatureSpace, examples: Examples, recipe: Recipe, scarcit
     fits, intercepts = [], []
     for contest in contests(examples.classes):
         if recipe.classifier == "logistic":
-            classifier = LogisticRegression(C=12, solver="liblinear", **dual)
+            classifier = LogisticRegression(C=recipe.strength, solver="liblinear", **dual)
         else:
-            classifier = LinearSVC(C=0.5, **dual)
+            classifier = LinearSVC(C=recipe.strength, **dual)
         evidence = Evidence(counts, columns, contest, family_weights)
         rows, positive = contest.sides(padded.labels)
         own = matrix if rows.all() else matrix[rows]
@@ -112,7 +114,7 @@ def _fit_hybrid_in_chunks(
     chunks = [rows[first::count] for first in range(count)]
     parts = (examples[chunk] for chunk in chunks)
     counts = sum(count_features(space.hybrid_matrix(p.tokens), p.class_weights) for p in parts)
-    columns = np.arange(SLOTS + len(space.spread))
+    columns = np.arange(SLOTS + len(space.embedding.spread))
     learners = [
         (
             contest,
@@ -138,7 +140,7 @@ def _fit_hybrid_in_chunks(
 def _sgd(examples: Examples, recipe: Recipe) -> SGDClassifier:
     return SGDClassifier(
         "log_loss" if recipe.classifier == "logistic" else "modified_huber",
-        alpha=1e-7,
+        alpha=1e-7 * replace(recipe, C=None).strength / recipe.strength,
         learning_rate="constant",
         eta0=0.03 / max(1, examples.weights.mean()),  # weights multiply each step
         average=True,
@@ -150,12 +152,15 @@ def _linear_head(
     space: FeatureSpace, columns: np.ndarray, weights: np.ndarray, intercepts: np.ndarray
 ) -> LinearHead:
     """Fold in the standardising. `weights` has a row for each of these columns of the hybrid."""
-    is_mean, mean_weights = columns >= SLOTS, np.zeros((len(space.spread), len(intercepts)))
+    is_mean, mean_weights = (
+        columns >= SLOTS,
+        np.zeros((len(space.embedding.spread), len(intercepts))),
+    )
     mean_weights[columns[is_mean] - SLOTS] = weights[is_mean]
-    mean_weights /= space.spread[:, None]
+    mean_weights /= space.embedding.spread[:, None]
     return LinearHead(
-        intercepts - space.centre @ mean_weights,
-        space.table @ mean_weights.astype(np.float32),
+        intercepts - space.embedding.centre @ mean_weights,
+        space.embedding.table @ mean_weights.astype(np.float32),
         *_slot_weights(space, columns[~is_mean], weights[~is_mean]),
     )
 
@@ -169,10 +174,10 @@ def _slot_weights(space: FeatureSpace, slots: np.ndarray, weights: np.ndarray) -
     below_pairs, is_ngram = slots < FAMILIES["pairs"], slots >= FIRST_NGRAM
     table = np.zeros((FAMILIES["pairs"], width), np.float32)
     table[slots[below_pairs]] = weights[below_pairs]
-    rows = np.append(slots[is_ngram], SLOTS + np.arange(len(space.words)))
-    values = np.vstack([weights[is_ngram], word_sums(space.words, table)])
+    rows = np.append(slots[is_ngram], SLOTS + np.arange(len(space.embedding.words)))
+    values = np.vstack([weights[is_ngram], word_sums(space.embedding.words, table)])
     # A very few long words would otherwise make every step coarse.
     steps = np.maximum(np.quantile(np.abs(values), 0.9999, axis=0) / 100, _LEAST_STEP)
-    ngrams = np.zeros((SLOTS + len(space.words), width), np.int8)
+    ngrams = np.zeros((SLOTS + len(space.embedding.words), width), np.int8)
     ngrams[rows] = np.rint(values / steps).clip(-127, 127)
     return SlotWeights(ngrams, steps, table[:FIRST_NGRAM].copy())

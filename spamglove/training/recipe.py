@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,45 +13,83 @@ from spamglove.files import StrPath
 from spamglove.training.dataset import Dataset
 from spamglove.vectors.word_vectors import WordVectors
 
-VectorSource = StrPath | WordVectors  # "custom", a name or a path, or the vectors themselves
 MOST_FOR_RBF = 100_000  # messages; its training time grows faster than their square
 _MOST_IN_MEMORY = 50_000  # messages; each takes about 30 kB on its way into the classifier
+_USUAL_C = {
+    "hybrid": {"logistic": 12.0, "linear-svm": 0.5},
+    "glove": {"logistic": 0.02, "linear-svm": 0.02, "rbf-svm": 4.0},
+}
+
+
+@dataclass(frozen=True)
+class OwnVectors:
+    """Vectors to train on the messages. What `settings` leaves out is as usual for messages."""
+
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    corpus: StrPath | None = None
+    init: WordVectors | None = None
+    threads: int | None = None
+    name = CUSTOM
+
+
+VectorSource = StrPath | WordVectors | OwnVectors  # a string is "custom", a name or a path
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """The options of `spamglove train`, as `SpamFilter` describes them, and two more.
+    """The options of `spamglove train`, as `SpamFilter` describes them, and three more.
 
     `solver` is `exact` or, for a hybrid too large to hold, `sgd`. `family_weights` replaces the
-    weights of some families of features, to measure what they add.
+    weights of some families of features, and `pooling` the usual one, to measure what they add.
     """
 
     vectors: tuple[VectorSource, ...] = (CUSTOM,)
     features: str = "hybrid"
     classifier: str = "linear-svm"
     cleaning: str = "markers"
-    weighting: str = "mean"
+    weighting: str | None = None
+    C: float | None = None
     adapt: bool = False
     corpus: StrPath | None = None
     max_false_positive_rate: float | None = None
     seed: int = 0
     solver: str | None = None
+    pooling: str | None = None
     family_weights: Mapping[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         check_choice("features", self.features, FEATURES)
         check_choice("classifier", self.classifier, CLASSIFIERS)
         check_choice("cleaning", self.cleaning, CLEANINGS)
-        check_choice("weighting", self.weighting, WEIGHTINGS)
+        check_choice("weighting", self.word_weighting, WEIGHTINGS)
         for source in self.vectors:
-            if not isinstance(source, str | PathLike | WordVectors):
-                raise InputTypeError(f"vectors is {source!r}; give a name, a path or WordVectors")
+            if not isinstance(source, str | PathLike | WordVectors | OwnVectors):
+                raise InputTypeError(
+                    f"vectors is {source!r}; give a name, a path, WordVectors or GloVe"
+                )
         if self.features == "hybrid" and self.classifier == "rbf-svm":
             raise InputError(
                 "hybrid features need a linear classifier; use --features glove with rbf-svm"
             )
         if not 0 <= (self.max_false_positive_rate or 0) < 1:
             raise InputError("the false-positive rate is a share, such as 0.001; give one below 1")
+        if not (isinstance(self.strength, Real) and 0 < self.strength < float("inf")):
+            raise InputError(f"C is {self.C!r}; give a number above 0")
+
+    @property
+    def word_weighting(self) -> str:
+        """`weighting`, or else the one that suits the features."""
+        return self.weighting or ("evidence" if self.features == "glove" else "mean")
+
+    @property
+    def word_pooling(self) -> str:
+        """`pooling`, or else the one that suits the features."""
+        return self.pooling or ("root" if self.features == "glove" else "mean")
+
+    @property
+    def strength(self) -> float:
+        """`C`, or else the one that suits the features and the classifier."""
+        return _USUAL_C[self.features][self.classifier] if self.C is None else self.C
 
     def settled(self, dataset: Dataset) -> "Recipe":
         """With a solver for this much data. Its folds keep it, to validate what is saved."""
@@ -64,10 +103,11 @@ class Recipe:
 
     def record(self) -> dict[str, Any]:
         """What a model keeps of it. Names only, because folders can say who trained it."""
-        names = [s.name if isinstance(s, WordVectors) else Path(s).name for s in self.vectors]
+        names = [(Path(s) if isinstance(s, str | PathLike) else s).name for s in self.vectors]
         rate = self.max_false_positive_rate
         return vars(self) | {
             "vectors": names[0] if len(names) == 1 else names,
+            "C": None if self.C is None else float(self.C),
             "adapt": bool(self.adapt),
             "corpus": Path(self.corpus).name if self.corpus else None,
             "max_false_positive_rate": None if rate is None else float(rate),

@@ -11,6 +11,7 @@ from spamglove.training.dataset import Dataset
 from spamglove.training.labels import check_both_classes
 
 _INNER_FOLDS = 4
+_LEAST_OF_A_CLASS = 3
 _ENOUGH_HELD_OUT = 4000  # messages; more would cost time and hardly move the calibration
 
 
@@ -70,3 +71,14 @@ def _deal(dataset: Dataset, folds: int, seed: int) -> np.ndarray:
     fold_of = np.empty(len(sizes), np.int64)
     fold_of[order] = np.arange(len(order)) % folds
     return np.asarray(fold_of[groups])
+
+
+def with_fewer_labels(dataset: Dataset, split: Split, size: int, seed: int) -> Split:
+    """Train on about `size` rows, in the classes' proportions, and none a copy of another."""
+    rows = np.random.default_rng([seed, len(split.training)]).permutation(split.training)
+    chosen = []
+    for members in (dataset.spam[rows], ~dataset.spam[rows]):
+        own = rows[members]
+        own = own[np.sort(np.unique(dataset.groups[own], return_index=True)[1])]
+        chosen.append(own[: max(_LEAST_OF_A_CLASS, round(size * members.mean()))])
+    return Split(np.concatenate(chosen), split.held_out)

@@ -35,16 +35,16 @@ def train(dataset: Dataset, recipe: Recipe, reputation: Reputation | None = None
 
     cleaner, tokens = fit_cleaner(lexed, recipe.cleaning)
     reputation, classes = reputation or installed_reputation(), choose_classes(dataset)
-    space = FeatureSpace.fit(cleaner, reputation, tokens, dataset.weights, recipe)
     labels = class_numbers(dataset, tokens, classes, reputation)
     examples = Examples(tokens, labels, dataset.weights, classes)
+    space = FeatureSpace.fit(cleaner, reputation, examples, recipe)
 
     held_out, head = _held_out(space, examples, splits, recipe)
     if dataset.calibrates.any():
         held_out = held_out.with_mix(np.array([_ASSUMED_MIX.get(name, 0.5) for name in classes]))
     policy = calibrate(held_out, classes, recipe.max_false_positive_rate)
     # With many messages, a second fit that adds one held-out slice gains nothing.
-    if recipe.solver == "exact" or len(splits) > 1:
+    if recipe.solver == "exact" or len(splits) > 1 or recipe.word_weighting == "evidence":
         head = fit_head(space, examples, np.arange(len(dataset)), recipe)
     return Model(space.encoder, head, policy, seen, recipe.record() | record)
 
@@ -66,7 +66,10 @@ def _held_out(
     for training, held_out in splits:
         # A very rare class can fall wholly on the held-out side, and no head is fitted without it.
         lacking = np.flatnonzero(~np.isin(examples.labels, examples.labels[training]))
-        head = fit_head(space, examples, np.append(training, lacking), recipe)
-        decisions.append(head.decisions(space.encoder.encode(examples.tokens.select(held_out))))
+        rows, own = np.append(training, lacking), space
+        if recipe.word_weighting == "evidence":  # the weights must not know the held-out labels
+            own = space.weighed_on(examples[rows], recipe)
+        head = fit_head(own, examples, rows, recipe)
+        decisions.append(head.decisions(own.encoder.encode(examples.tokens.select(held_out))))
     rows = np.concatenate([split.held_out for split in splits])
     return HeldOut(np.vstack(decisions), examples.labels[rows], examples.weights[rows]), head

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from spamglove.text.tokens import MARKERS
 from spamglove.vectors.word_vectors import WordVectors
 
 _CONTRACTION = re.compile(r"(.+?)(n't|'[^']+)")
@@ -33,6 +32,8 @@ def restricted(vectors: WordVectors, words: Iterable[str]) -> WordVectors:
 def joined(sets: Sequence[WordVectors]) -> WordVectors:
     """The sets side by side, with zeros where one lacks a word."""
     sets = [lower_cased(vectors) for vectors in sets]
+    if len(sets) == 1:
+        return sets[0]
     words = list(dict.fromkeys(word for vectors in sets for word in vectors))
     rows = {word: row for row, word in enumerate(words)}
     contractions = [(word, pieces) for word in words if "'" in word and (pieces := _pieces(word))]
@@ -45,11 +46,6 @@ def joined(sets: Sequence[WordVectors]) -> WordVectors:
                 columns[rows[word]] = np.mean([vectors[piece] for piece in pieces], axis=0)
         start += vectors.dim
     return WordVectors(words, matrix, "+".join(vectors.name for vectors in sets if vectors.name))
-
-
-def marker_vectors() -> WordVectors:
-    """A column for each marker. Pretrained sets have no markers, so every set is given these."""
-    return WordVectors(MARKERS, np.eye(len(MARKERS)), "")
 
 
 def _pieces(word: str) -> tuple[str, ...]:

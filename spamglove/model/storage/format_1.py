@@ -11,6 +11,7 @@ from spamglove.model.encoder import Encoder
 from spamglove.model.heads import Head, LinearHead, RbfHead
 from spamglove.model.model import Model
 from spamglove.model.policy import Blocking, Policy
+from spamglove.model.pooling import Pooling
 from spamglove.model.reputation import Reputation
 from spamglove.model.seen import Seen
 from spamglove.model.slots import FIRST_NGRAM
@@ -40,8 +41,7 @@ def read(head: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> Model:
             head["cleaning"], stored_keys(arrays, "known_words"), format_1_domains(), wary=False
         ),
         Reputation(_BRANDS.split(), senders=(), listed=np.zeros(0, np.uint32)),
-        stored_keys(arrays, "word_keys"),
-        arrays["word_weights"],
+        Pooling(stored_keys(arrays, "word_keys"), arrays["word_weights"]),
         layout=1,
         hashes=len(slot_weights) > 0,
     )

@@ -11,6 +11,7 @@ from spamglove.model.encoder import Encoder
 from spamglove.model.heads import LinearHead, RbfHead
 from spamglove.model.model import Model
 from spamglove.model.policy import Blocking, Policy
+from spamglove.model.pooling import Pooling
 from spamglove.model.reputation import Reputation
 from spamglove.model.seen import Seen
 from spamglove.text.cleaner import Cleaner
@@ -29,6 +30,7 @@ def write(model: Model) -> tuple[dict[str, Any], dict[str, Any]]:
         "wary": encoder.cleaner.wary,
         "brands": encoder.reputation.brands,
         "senders": encoder.reputation.senders,
+        "pooling": encoder.pooling.kind,
         "layout": encoder.layout,
         "hashes": encoder.hashes,
         "kind": next(name for name, kind in _HEADS.items() if isinstance(model.head, kind)),
@@ -38,8 +40,8 @@ def write(model: Model) -> tuple[dict[str, Any], dict[str, Any]]:
     }
     arrays = {
         "known_words": encoder.cleaner.known_words.keys,
-        "word_keys": encoder.words.keys,
-        "word_weights": encoder.word_weights,
+        "word_keys": encoder.pooling.words.keys,
+        "word_weights": encoder.pooling.weights,
         "listed_domains": np.diff(encoder.reputation.listed, prepend=np.uint32(0)),  # gaps compress
         **vars(model.head),
         "slopes": policy.slopes,
@@ -57,8 +59,9 @@ def read(head: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> Model:
     encoder = Encoder(
         Cleaner(head["cleaning"], known_words, domains, bool(head["wary"])),
         Reputation(head["brands"], head["senders"], listed),
-        stored_keys(arrays, "word_keys"),
-        arrays["word_weights"],
+        Pooling(
+            stored_keys(arrays, "word_keys"), arrays["word_weights"], head.get("pooling", "mean")
+        ),
         head["layout"],
         bool(head["hashes"]),
     )

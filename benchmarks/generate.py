@@ -1,8 +1,9 @@
 """Seeded generators of large inputs."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from string import ascii_letters, ascii_lowercase
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,26 @@ def messages(count: int, seed: int = 0) -> Iterator[tuple[str, str]]:
         if hash(text := " ".join(words)) not in seen:
             seen.add(hash(text))
             yield label, text
+
+
+def real_messages(corpora: Path) -> pd.DataFrame:
+    """The UCI collection and the four real corpora, each message on one line."""
+    table = shipped_messages(corpora).query("not model_written")
+    return table.assign(text=table["text"].str.split().str.join(" "))
+
+
+def distinct_copies(texts: Sequence[str], count: int, seed: int = 0) -> Iterator[str]:
+    """The texts in random order, over and over, each with a number of its own at the end."""
+    chosen = random.Random(seed).choices(texts, k=count)
+    return (f"{text} {number}" for number, text in enumerate(chosen))
+
+
+def enciphered(texts: Iterable[str], seed: int = 0) -> Iterator[str]:
+    """Each text with its letters swapped for others in a way of its own, so few words are known."""
+    chance = random.Random(seed)
+    for text in texts:
+        letters = "".join(chance.sample(ascii_lowercase, len(ascii_lowercase)))
+        yield text.translate(str.maketrans(ascii_letters, letters + letters.upper()))
 
 
 def labelled_table(count: int, seed: int = 0) -> pd.DataFrame:

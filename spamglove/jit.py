@@ -15,6 +15,8 @@ _PACKAGES = Path(__file__).parent.parent
 # A test holds the package to this form for its own imports.
 _OWN_IMPORT = re.compile(rb"^from (spamglove[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
+intrinsic: Any = numba.extending.intrinsic  # its type stubs count an argument that no caller passes
+
 
 class _FirstCompilation(event.Listener):
     """Tells the user, once, why this run is slow."""

@@ -1,16 +1,16 @@
 """Write records as CSV or JSON Lines, a batch of columns at a time. Text always stays text."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
 
+from spamglove.classify.cells import MISSING_NUMBER, Cells, Escapes, decimal_cells, joined
 from spamglove.errors import InputError
+from spamglove.lanes import ranges_of
 from spamglove.messages.formulas import defused
 from spamglove.model.verdicts import Choices
 from spamglove.text.texts import Texts
@@ -20,8 +20,21 @@ class RawJson(list[str]):
     """A column whose values are JSON already."""
 
 
-Column = Texts | Sequence[str] | Choices | np.ndarray
+Column = Texts | Sequence[str] | Choices | np.ndarray  # of truths, or of numbers from 0
 
+
+class _Dialect(NamedTuple):
+    """How a format writes a text between its quotes, and a missing number."""
+
+    escaped: Callable[[Texts], Texts]
+    missing: str
+
+
+_doubled_quotes = Escapes(ranges_of('"'), {ord('"'): '""'})
+_JSON_ESCAPES = {code: json.dumps(chr(code))[1:-1] for code in (*range(32), *b'"\\')}
+_CSV = _Dialect(lambda texts: _doubled_quotes(defused(texts)), "")
+_JSON = _Dialect(Escapes(((0, 31), *ranges_of('"\\')), _JSON_ESCAPES), "null")
+_TRUTHS = Cells.of(Texts.of(["false", "true"]))
 _SCORE_DECIMALS = 6
 _BY_SUFFIX = {".csv": "csv", ".txt": "csv", "": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 
@@ -44,29 +57,13 @@ def csv_header(names: Sequence[str]) -> bytes:
 
 def to_csv(columns: Mapping[str, Column], keep: np.ndarray | None = None) -> bytes:
     """Rows without a header. An apostrophe goes before text that a spreadsheet would run."""
-    arrays = [_array(column, for_json=False) for column in columns.values()]
-    table, sink = pa.Table.from_arrays(arrays, list(columns)), pa.BufferOutputStream()
-    options = pa.csv.WriteOptions(include_header=False)
-    pa.csv.write_csv(table if keep is None else table.filter(_numbers(keep)), sink, options)
-    return bytes(sink.getvalue().to_pybytes())
+    return _lines(columns, ["", *[","] * (len(columns) - 1), "\n"], _CSV, keep)
 
 
 def to_json_lines(columns: Mapping[str, Column], keep: np.ndarray | None = None) -> bytes:
     """One object a line, with every text exact."""
-    parts, before = [], "{"
-    for name, column in columns.items():
-        quote = "" if isinstance(column, np.ndarray | RawJson) else '"'
-        values = _array(column, for_json=True).cast(pa.large_string())
-        if values.null_count:
-            values = pc.coalesce(values, _scalar("null"))
-        parts += [_scalar(f"{before}{json.dumps(name)}:{quote}"), values]
-        before = f"{quote},"
-    lines = pc.binary_join_element_wise(*parts, _scalar(before[:-1] + "}\n"), _scalar(""))
-    lines = lines if keep is None else lines.filter(_numbers(keep))
-    if not len(lines):
-        return b""
-    _, offsets, data = lines.buffers()
-    return bytes(data[: np.frombuffer(offsets, np.int64)[len(lines)]].to_pybytes())
+    first, *others = map(json.dumps, columns)
+    return _lines(columns, [f"{{{first}:", *(f",{key}:" for key in others), "}\n"], _JSON, keep)
 
 
 def to_dicts(columns: Mapping[str, Column]) -> list[dict[str, Any]]:
@@ -85,40 +82,29 @@ def _rounded(numbers: np.ndarray) -> np.ndarray:
     return numbers.round(_SCORE_DECIMALS) if numbers.dtype.kind == "f" else numbers
 
 
-def _array(column: Column, for_json: bool) -> pa.Array:
-    if isinstance(column, np.ndarray):
-        return _numbers(_rounded(column))
+def _lines(
+    columns: Mapping[str, Column], marks: list[str], dialect: _Dialect, keep: np.ndarray | None
+) -> bytes:
+    """`marks` stand before, between and after the columns."""
+    cells = [_cells(column, dialect) for column in columns.values()]
+    if keep is not None:
+        cells = [column.take(np.flatnonzero(keep)) for column in cells]
+    quotes = ("" if isinstance(c, np.ndarray | RawJson) else '"' for c in columns.values())
+    around = zip(marks, pairwise(["", *quotes, ""]), strict=True)
+    opening, *endings = (closing + mark + opening for mark, (closing, opening) in around)
+    return joined(cells, endings, opening)
+
+
+def _cells(column: Column, dialect: _Dialect) -> Cells:
     if isinstance(column, Choices):
-        return _array(column.values, for_json).take(_numbers(column.codes.astype(np.int32)))
-    texts = Texts.of(column)
-    if not for_json:
-        return _strings(defused(texts))
-    return _strings(texts) if isinstance(column, RawJson) else _json_escaped(texts)
-
-
-# Arrays are made from buffers because pa.array would import pandas, which takes half a second.
-def _numbers(values: np.ndarray) -> pa.Array:
-    """An array in which NaN is missing."""
-    present = None
-    if values.dtype.kind == "f" and (missing := np.isnan(values)).any():
-        present = pa.py_buffer(np.packbits(~missing, bitorder="little"))
-    data = np.packbits(values, bitorder="little") if values.dtype == bool else values
-    buffers = [present, pa.py_buffer(np.ascontiguousarray(data))]
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
-
-
-def _strings(texts: Texts) -> pa.Array:
-    buffers = [None, pa.py_buffer(texts.offsets), pa.py_buffer(texts.data)]
-    return pa.Array.from_buffers(pa.large_string(), len(texts), buffers)
-
-
-def _scalar(text: str) -> pa.Scalar:
-    return _strings(Texts.of([text]))[0]
-
-
-def _json_escaped(texts: Texts) -> pa.Array:
-    array, data = _strings(texts), np.frombuffer(texts.data, np.uint8)
-    for code in [*b'\\"', *np.unique(data[data < 32]).tolist()]:
-        if code in texts.data:
-            array = pc.replace_substring(array, chr(code), json.dumps(chr(code))[1:-1])
-    return array
+        return _cells(column.values, dialect).take(column.codes)
+    if isinstance(column, RawJson):
+        return Cells.of(Texts.of(column))
+    if not isinstance(column, np.ndarray):
+        return Cells.of(dialect.escaped(Texts.of(column)))
+    if column.dtype == bool:
+        return _TRUTHS.take(column)
+    if column.dtype.kind != "f":
+        return decimal_cells(column, 0, dialect.missing)
+    scaled = np.where(np.isnan(column), MISSING_NUMBER, np.rint(column * 10**_SCORE_DECIMALS))
+    return decimal_cells(scaled, _SCORE_DECIMALS, dialect.missing)

@@ -1,6 +1,7 @@
 """From texts to features, with every list and table that decides them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -50,14 +51,15 @@ class Encoder:
 
     def encode(self, tokens: Tokens) -> Features:
         """The features of a batch that `cleaner` has read."""
-        links, rows, hashed = (
-            self.reputation.judge(tokens),
-            find_rows(tokens, self.pooling.words),
-            None,
-        )
+        links, hashed = self.reputation.judge(tokens), None
+        rows = find_rows(tokens, self.pooling.words, self._rows_of_known)
         if self.hashes:
             hashed = LAYOUTS[self.layout].hash_features(tokens, links.flags, rows.stems)
         return Features(tokens, self.pooling.rows(tokens, rows), self.pooling, links, hashed)
+
+    @cached_property
+    def _rows_of_known(self) -> np.ndarray:
+        return self.pooling.words.find(self.cleaner.known_words.keys)
 
     def unfamiliar(self, tokens: Tokens) -> np.ndarray:
         """Whether each message is empty, or mostly of words that training hardly saw."""

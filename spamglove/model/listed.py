@@ -19,6 +19,7 @@ KINDS = ("popular", "shortener", "shared", "pages")
 POPULAR, SHORTENER, SHARED, PAGES, UNLISTED = range(len(KINDS) + 1)
 _KIND_BITS = 2
 _KIND = (1 << _KIND_BITS) - 1
+_GUESSES = 3
 _HASH_SHIFT = np.uint64(32 + _KIND_BITS)
 
 
@@ -39,11 +40,18 @@ def list_domains(hosts: Mapping[str, Iterable[str]]) -> np.ndarray:
 
 @helper
 def kind_of(entries: np.ndarray, chars: np.ndarray, start: int, end: int) -> int:
-    """The kind of the domain in `chars[start:end]`, or UNLISTED. A binary search."""
+    """The kind of the domain in `chars[start:end]`, or UNLISTED."""
     wanted = np.int64(span_key(chars, start, end) >> _HASH_SHIFT)
-    low, high = 0, len(entries)
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if entries[middle] >> _KIND_BITS < wanted else (low, middle)
-    found = low < len(entries) and entries[low] >> _KIND_BITS == wanted
-    return entries[low] & _KIND if found else UNLISTED
+    if not len(entries):
+        return UNLISTED
+    # Hashes are spread evenly, so a few guesses come nearer than many halvings, which miss cache.
+    place, hash_there = 0, 0
+    for _ in range(_GUESSES):
+        place += (wanted - hash_there) * len(entries) >> 32 - _KIND_BITS
+        place = min(max(place, 0), len(entries) - 1)
+        hash_there = np.int64(entries[place] >> _KIND_BITS)
+    while place > 0 and entries[place] >> _KIND_BITS > wanted:
+        place -= 1
+    while place < len(entries) - 1 and entries[place] >> _KIND_BITS < wanted:
+        place += 1
+    return entries[place] & _KIND if entries[place] >> _KIND_BITS == wanted else UNLISTED

@@ -8,11 +8,13 @@ import numpy as np
 
 from spamglove.choices import POOLINGS
 from spamglove.jit import kernel
+from spamglove.lanes import prefetch
 from spamglove.model.arrays import check_array
 from spamglove.text.keys import MISSING, KeyIndex, span_keys, word_keys
 from spamglove.text.tokens import HAS_APOSTROPHE, HAS_DIGIT, SYMBOL, Tokens
 
 MIXED = "<mixed>"  # marks a word with a digit in it, such as "2nite"
+_TOKENS_AHEAD = 16
 _APOSTROPHE, _T = b"'t"
 
 
@@ -92,17 +94,22 @@ class Pooling:
         return np.int32(self.words.find(word_keys([MIXED]))[0])
 
 
-def find_rows(batch: Tokens, index: KeyIndex) -> WordRows:
-    """Spell words as the table does: if it lacks "don't", as glove.6B does, try "do" and "n't"."""
-    stems, endings = index.find(batch.keys), np.full(len(batch.keys), MISSING, np.int32)
-    split = np.empty(len(stems), np.int64)
-    char_spans = np.empty((2, len(stems), 2), np.int32)
-    count = _split_contractions(
-        batch.kinds, batch.flags, batch.char_spans, batch.chars, stems, split, char_spans
-    )
-    if count:
-        for rows, part in zip((stems, endings), char_spans, strict=True):
-            rows[split[:count]] = index.find(span_keys(batch.chars, part[:count]))
+def find_rows(batch: Tokens, index: KeyIndex, of_known: np.ndarray | None = None) -> WordRows:
+    """Spell words as the table does: if it lacks "don't", as glove.6B does, try "do" and "n't".
+
+    `of_known` spares the words that the cleaner knew a second look-up: it holds their rows.
+    """
+    stems, endings = np.full((2, len(batch.keys)), MISSING, np.int32)
+    if of_known is not None:
+        _rows_of_known(batch.numbers, of_known, stems)
+    rest = np.flatnonzero((stems == MISSING) & (batch.kinds != SYMBOL))
+    stems[rest] = found = index.find(batch.keys[rest])
+    split = rest[(found == MISSING) & (batch.flags[rest] & HAS_APOSTROPHE > 0)]
+    if len(split):
+        spans = batch.char_spans[split]
+        cuts = _contraction_cuts(batch.chars, spans)
+        stems[split] = index.find(span_keys(batch.chars, np.column_stack([spans[:, 0], cuts])))
+        endings[split] = index.find(span_keys(batch.chars, np.column_stack([cuts, spans[:, 1]])))
     return WordRows(stems, endings)
 
 
@@ -118,30 +125,23 @@ def _weighted_means(
 
 
 @kernel
-def _split_contractions(
-    kinds: np.ndarray,
-    flags: np.ndarray,
-    char_spans: np.ndarray,
-    chars: np.ndarray,
-    rows: np.ndarray,
-    split: np.ndarray,
-    parts: np.ndarray,
-) -> int:
-    """List the unknown words with an apostrophe, and their two parts. Symbols lose their rows."""
-    n = 0
-    for token in range(len(rows)):
-        rows[token] = MISSING if kinds[token] == SYMBOL else rows[token]
-        if flags[token] & HAS_APOSTROPHE and rows[token] == MISSING:
-            start, end = char_spans[token, 0], char_spans[token, 1]
-            cut = end - 1
-            while cut > start and chars[cut] != _APOSTROPHE:
-                cut -= 1
-            if cut == end - 2 and chars[end - 1] == _T:  # the ending of "don't" is "n't"
-                cut -= 1
-            parts[0, n, 0], parts[0, n, 1], parts[1, n, 0], parts[1, n, 1] = start, cut, cut, end
-            split[n] = token
-            n += 1
-    return n
+def _rows_of_known(numbers: np.ndarray, of_known: np.ndarray, rows: np.ndarray) -> None:
+    for token in range(len(rows) if len(of_known) else 0):
+        row = of_known[min(np.uint32(numbers[token]), np.uint32(len(of_known) - 1))]
+        rows[token] = row | numbers[token] >> 31  # MISSING stays so, without a branch
+
+
+@kernel
+def _contraction_cuts(chars: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """Where the ending of each word with an apostrophe starts."""
+    cuts = np.empty(len(spans), np.int32)
+    for word in range(len(spans)):
+        start, end = spans[word, 0], spans[word, 1]
+        cut = end - 1
+        while cut > start and chars[cut] != _APOSTROPHE:
+            cut -= 1
+        cuts[word] = cut - (cut == end - 2 and chars[end - 1] == _T)  # that of "don't" is "n't"
+    return cuts
 
 
 @kernel
@@ -172,6 +172,9 @@ def _pool(
     for run in range(len(totals)):
         total = 0.0
         for token in range(np.uint64(bounds[run]), np.uint64(bounds[run + 1])):
+            ahead = stems[min(np.int64(token) + _TOKENS_AHEAD, len(stems) - 1)]
+            prefetch(table, ahead * table.shape[1])
+            prefetch(weights, ahead)
             for row in (stems[token], endings[token]):
                 if row != MISSING and weights[np.uint32(row)]:
                     weight = np.float64(weights[np.uint32(row)])

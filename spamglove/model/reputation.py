@@ -96,7 +96,7 @@ class Reputation:
         if count:
             _link_flags(tokens.chars, tokens.links, self._trie, self.listed, judged.flags)
             words = tokens.offsets, tokens.kinds, tokens.char_spans, tokens.chars
-            _find_senders(*words, self._trie, *judged)
+            _find_senders(tokens.link_messages, *words, self._trie, *judged)
         return judged
 
 
@@ -193,6 +193,7 @@ def _named_sender(
 
 @kernel
 def _find_senders(
+    messages: np.ndarray,
     offsets: np.ndarray,
     kinds: np.ndarray,
     char_spans: np.ndarray,
@@ -202,20 +203,14 @@ def _find_senders(
     brands: np.ndarray,
 ) -> None:
     """Flag each untrusted link in a message that names a sender, and note which words do."""
-    link = 0
-    for message in range(len(offsets) - 1):
-        first, end, first_link = offsets[message], offsets[message + 1], link
-        for token in range(first, end):
-            kind = kinds[np.uint64(token)]
-            link += (kind == LINK) | (kind == EMAIL)
-        named, searched = (-1, -1), False
-        for own in range(first_link, link):
-            if link_class(flags[own]) > IS_POPULAR:
-                if not searched:
-                    named = _named_sender(kinds, char_spans, chars, first, end, trie)
-                    searched = True
-                brands[own, 0], brands[own, 1] = named
-                flags[own] |= NOT_THE_BRANDS if named[0] >= 0 else 0
+    named, searched = (-1, -1), -1
+    for link, message in enumerate(messages):
+        if link_class(flags[link]) > IS_POPULAR:
+            if message != searched:
+                first, end, searched = offsets[message], offsets[message + 1], message
+                named = _named_sender(kinds, char_spans, chars, first, end, trie)
+            brands[link, 0], brands[link, 1] = named
+            flags[link] |= NOT_THE_BRANDS if named[0] >= 0 else 0
 
 
 @kernel

@@ -6,11 +6,14 @@ import numpy as np
 
 from spamglove.hashing import MULTIPLIER
 from spamglove.jit import helper, kernel
+from spamglove.lanes import LANES, first_bit, matches, prefetch
 
 # Structure takes the first slots. N-grams follow, and are scaled down by their message's length.
 _STRUCTURE_BITS = 13
 FIRST_NGRAM = 1 << _STRUCTURE_BITS
 _PRIOR_FEATURES = 150  # so that one word cannot weigh too much in a very short message
+_STRUCTURE = ((0, FIRST_NGRAM - 1),)
+_SLOTS_AHEAD = 48  # enough for a row to arrive from memory before it is needed
 _BLANK, _ZERO = b" 0"
 
 
@@ -49,7 +52,8 @@ class Slots(NamedTuple):
 
     def _sums(self, weights: SlotWeights, bounds: np.ndarray, scales: np.ndarray) -> np.ndarray:
         sums = np.empty((len(scales), len(weights.steps)))
-        _sum_weights(self.slots, bounds, scales, *weights, sums)
+        ngrams, steps = weights.ngrams.reshape(-1), tuple(weights.steps.tolist())
+        _sum_weights(self.slots, bounds, scales, ngrams, steps, weights.structure, sums)
         return sums
 
 
@@ -113,21 +117,19 @@ def slide(window: Window, char: int) -> tuple[Window, Window]:
 
 
 @helper
-def _four_sums(
-    table: np.ndarray, slots: np.ndarray, start: np.uint64, end: np.uint64, first: int
-) -> tuple[float, float, float, float]:
-    """Sum four columns of the slots' rows at once, so that each row is fetched once.
-
-    Columns past the table's last repeat that one.
-    """
-    last = table.shape[1] - 1
-    a, b = np.uint64(first), np.uint64(min(first + 1, last))
-    c, d = np.uint64(min(first + 2, last)), np.uint64(min(first + 3, last))
-    sum_a = sum_b = sum_c = sum_d = table[0, 0] * np.int64(0)  # whole numbers if the table's are
-    for i in range(start, end):
-        sum_a, sum_b = sum_a + table[slots[i], a], sum_b + table[slots[i], b]
-        sum_c, sum_d = sum_c + table[slots[i], c], sum_d + table[slots[i], d]
-    return sum_a, sum_b, sum_c, sum_d
+def _add_ngrams(
+    table: np.ndarray, slots: np.ndarray, start: int, end: int, width: int, sums: np.ndarray
+) -> None:
+    """Sum four columns at once, so that each row is fetched once. Spare ones repeat the last."""
+    for first in range(0, width, 4):
+        b, c, d = min(first + 1, width - 1), min(first + 2, width - 1), min(first + 3, width - 1)
+        sum_a = sum_b = sum_c = sum_d = table[0] * np.int64(0)  # whole numbers if the table's are
+        for i in range(start, end):
+            prefetch(table, slots[np.uint64(min(i + _SLOTS_AHEAD, len(slots) - 1))] * width)
+            row = slots[np.uint64(i)] * width
+            sum_a, sum_b = sum_a + table[np.uint64(row + first)], sum_b + table[np.uint64(row + b)]
+            sum_c, sum_d = sum_c + table[np.uint64(row + c)], sum_d + table[np.uint64(row + d)]
+        sums[first], sums[b], sums[c], sums[d] = sum_a, sum_b, sum_c, sum_d
 
 
 @kernel
@@ -136,20 +138,22 @@ def _sum_weights(
     bounds: np.ndarray,
     scales: np.ndarray,
     ngrams: np.ndarray,
-    steps: np.ndarray,
+    steps: tuple[float, ...],
     structure: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """For each run of slots, add up and scale the n-grams' weights, and add the structure's."""
-    width, picked = len(steps), np.empty(len(slots) + 1, np.uint32)
+    """For each run of slots, add up and scale the n-grams' weights, and add the structure's.
+
+    The length of a tuple is part of its type, so `steps` fixes the width at compile time.
+    """
     for run in range(len(scales)):
-        start, end, count = np.uint64(bounds[run]), np.uint64(bounds[run + 1]), 0
-        for i in range(start, end):  # without a branch, which would be mispredicted
-            picked[np.uint64(count)] = slots[i]
-            count += slots[i] < FIRST_NGRAM
-        for first in range(0, width, 4):
-            scaled = _four_sums(ngrams, slots, start, end, first)
-            whole = _four_sums(structure, picked, np.uint64(0), np.uint64(count), first)
-            for column in range(first, min(first + 4, width)):
-                k = column - first
-                sums[run, column] = scaled[k] * steps[column] * scales[run] + whole[k]
+        start, end = bounds[run], bounds[run + 1]
+        _add_ngrams(ngrams, slots, start, end, len(steps), sums[run])
+        for column in range(len(steps)):
+            sums[run, column] *= steps[column] * scales[run]
+        for block in range(start, end, LANES):
+            mask = matches(slots, block, _STRUCTURE) & (1 << min(end - block, LANES)) - 1
+            while mask:
+                found, mask = slots[np.uint64(block + first_bit(mask))], mask & mask - 1
+                for column in range(len(steps)):
+                    sums[run, column] += structure[found, column]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spamglove.jit import helper, kernel
+from spamglove.lanes import LANES, first_bit, matches
 from spamglove.text import characters
 from spamglove.text.characters import (
     CHAR_BITS,
@@ -24,6 +25,7 @@ from spamglove.text.texts import Texts
 from spamglove.text.trie import ROOT, VALUE, build_trie, step
 
 _AMPERSAND, _HASH, _SEMICOLON, _ZERO, _A, _X = b"&#;0ax"
+_NOT_PLAIN = (_AMPERSAND, _AMPERSAND), (128, 255)
 _LONGEST_ENTITY = 10
 _ONE_CHAR = (1 << CHAR_BITS) - 1
 # HTML reads the references 128 to 159 as cp1252.
@@ -176,6 +178,24 @@ def _write_folded(
         trait = tables.traits[packed & _ONE_CHAR]
 
 
+@helper
+def _plain_end(data: np.ndarray, i: int, end: int) -> int:
+    """The end of the run of ASCII at `i` that holds no entity."""
+    while True:
+        run = first_bit(matches(data, i, _NOT_PLAIN))
+        i += run
+        if run < LANES or i >= end:
+            return min(i, end)
+
+
+@helper
+def _write_plain(tables: _Tables, plain: np.ndarray, origin: int, out: Folded, n: int) -> None:
+    chars, traits, origins = out.chars[n:], out.traits[n:], out.origins[n:]
+    for k in range(len(plain)):
+        char = plain[k]
+        chars[k], traits[k], origins[k] = tables.folded[char], tables.traits[char], origin + k
+
+
 @kernel
 def _fold(
     data: np.ndarray, byte_offsets: np.ndarray, tables: _Tables, out: Folded, twins: np.ndarray
@@ -185,7 +205,7 @@ def _fold(
     Returns whether a character was missing from the tables.
     """
     chars, traits, origins, offsets = out
-    trait_table, fold_table = tables.traits, tables.folded
+    trait_table = tables.traits
     chars[0], traits[0], origins[0] = 0, END, 0
     n, unseen = 1, False
     for message in range(len(byte_offsets) - 1):
@@ -193,11 +213,10 @@ def _fold(
         first, end = byte_offsets[message], byte_offsets[message + 1]
         i, hidden, other_alphabet = first, False, False
         while i < end:
-            origin, char = i - first, np.int64(data[np.uint64(i)])
-            if char < 128 and char != _AMPERSAND and not hidden:  # nearly every character
-                at = np.uint64(n)
-                chars[at], traits[at], origins[at] = fold_table[char], trait_table[char], origin
-                i, n = i + 1, n + 1
+            origin, plain = i - first, 0 if hidden else _plain_end(data, i, end) - i
+            if plain:  # nearly every character
+                _write_plain(tables, data[i : i + plain], origin, out, n)
+                i, n = i + plain, n + plain
                 continue
             char, i = _decode(data, i)
             for _ in range(2):  # text is often escaped twice

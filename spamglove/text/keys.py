@@ -10,12 +10,15 @@ import numpy as np
 
 from spamglove.hashing import mixed, mixed_span
 from spamglove.jit import helper, kernel
+from spamglove.lanes import prefetch
 from spamglove.text import tokens
 from spamglove.text.tokens import DIGITS, LINK, LONGEST_DIGITS, WORD, Tokens
 
 MISSING = -1
 SEED = np.uint64(0x243F6A8885A308D3)
 _LONGEST_RESPELLED = 20
+_USUAL_LETTERS = 8
+_KEYS_AHEAD = 12
 _ONE, _THREE, _L, _I = b"13li"
 _LETTER_FOR = np.arange(128, dtype=np.int32)
 _LETTER_FOR[list(b"0134578@$")] = list(b"oieastbas")
@@ -45,8 +48,8 @@ class KeyIndex:
     """Numbers distinct keys in the order they were first added."""
 
     def __init__(self, keys: np.ndarray | None = None) -> None:
-        self._keys = np.empty(0, np.uint64)
-        self._slots = np.full(1, MISSING, np.int32)
+        self._keys = np.zeros(1, np.uint64)
+        self._slots = np.full(2, MISSING, np.int32)
         self._size = 0
         if keys is not None:
             self.add(keys)
@@ -80,7 +83,9 @@ class KeyIndex:
     def identify(self, batch: Tokens) -> None:
         """Give tokens their keys, reading "fr33" or "fere" as the word here that they stand for."""
         arrays = batch.chars, batch.char_spans, batch.kinds, batch.flags, batch.keys
-        _identify(self._slots, self._keys, marker_keys(), *arrays)
+        _give_keys(marker_keys(), *arrays)
+        _find(self._slots, self._keys, batch.keys, batch.numbers)
+        _respell(self._slots, self._keys, self._size > 0, batch.numbers, *arrays)
 
 
 @helper
@@ -94,7 +99,8 @@ def _slot(slots: np.ndarray, stored: np.ndarray, key: np.uint64) -> np.uint64:
     """Where `key` is, or would go."""
     mask = np.uint64(len(slots) - 1)
     slot = key & mask
-    while slots[slot] != MISSING and stored[np.uint32(slots[slot])] != key:
+    # Neither a hit nor a miss is predictable, but that one of them comes at once is.
+    while (slots[slot] != MISSING) & (stored[slots[slot]] != key):
         slot = (slot + np.uint64(1)) & mask
     return slot
 
@@ -148,9 +154,7 @@ def _undo_swap(
 
 
 @kernel
-def _identify(
-    slots: np.ndarray,
-    stored: np.ndarray,
+def _give_keys(
     markers: np.ndarray,
     chars: np.ndarray,
     char_spans: np.ndarray,
@@ -158,35 +162,60 @@ def _identify(
     flags: np.ndarray,
     keys: np.ndarray,
 ) -> None:
-    """Fill `keys`, respelling unknown words in place, and flag the words that are stored."""
-    trial = np.empty(_LONGEST_RESPELLED, np.int32)
+    """Fill `keys`, and flag the words that are ASCII."""
+    # Hashing past a short word's end costs less than a mispredicted end of the loop.
+    keys_so_far, bits_so_far = np.empty((2, _USUAL_LETTERS), np.uint64)
     for token in range(len(kinds)):
-        start, end, kind = (
-            np.int64(char_spans[token, 0]),
-            np.int64(char_spans[token, 1]),
-            kinds[token],
-        )
-        if kind >= LINK:
-            length = min(int(end - start), LONGEST_DIGITS) - 1 if kind == DIGITS else 0
-            keys[token] = markers[kind - LINK + length]
+        start, end = np.int64(char_spans[token, 0]), np.int64(char_spans[token, 1])
+        if kinds[token] >= LINK:
+            length = min(end - start, LONGEST_DIGITS) - 1 if kinds[token] == DIGITS else 0
+            keys[token] = markers[kinds[token] - LINK + length]
             continue
-        key, bits = SEED, 0
-        for i in range(start, end):
-            key, bits = mixed(key, chars[np.uint64(i)]), bits | chars[np.uint64(i)]
+        key, bits, done = SEED, np.uint64(0), start
+        if start + _USUAL_LETTERS <= len(chars):
+            for k in range(_USUAL_LETTERS):
+                char = np.uint64(chars[np.uint64(start + k)])
+                keys_so_far[k], bits_so_far[k] = key, bits = mixed(key, char), bits | char
+            done = min(end, start + _USUAL_LETTERS)
+            last = np.uint64(done - start - 1)
+            key, bits = keys_so_far[last], bits_so_far[last]
+        for i in range(done, end):
+            char = np.uint64(chars[np.uint64(i)])
+            key, bits = mixed(key, char), bits | char
         keys[token] = key
         flags[token] |= tokens.ASCII if bits < 128 else 0
-        if kind != WORD:
+
+
+@kernel
+def _respell(
+    slots: np.ndarray,
+    stored: np.ndarray,
+    any_stored: bool,
+    numbers: np.ndarray,
+    chars: np.ndarray,
+    char_spans: np.ndarray,
+    kinds: np.ndarray,
+    flags: np.ndarray,
+    keys: np.ndarray,
+) -> None:
+    """Respell in place the words whose number is MISSING, and flag those that are stored."""
+    trial = np.empty(_LONGEST_RESPELLED, np.int32)
+    for token in range(len(kinds)):
+        flags[token] |= tokens.KNOWN if (kinds[token] == WORD) & (numbers[token] != MISSING) else 0
+    for token in range(len(kinds)):
+        if kinds[token] | flags[token] & tokens.KNOWN != WORD:  # one branch, which is predictable
             continue
-        known = slots[_slot(slots, stored, keys[token])] != MISSING
-        if not known and 2 < end - start <= _LONGEST_RESPELLED:
-            if flags[token] & tokens.HAS_DIGIT:
-                if _undo_digits(slots, stored, chars, start, end, trial):
-                    flags[token] |= tokens.DISGUISED
-            elif len(stored) and end - start > 3:  # as often a slip as a disguise, so not flagged
-                _undo_swap(slots, stored, chars, start, end)
-            keys[token] = span_key(chars, start, end)
-            known = slots[_slot(slots, stored, keys[token])] != MISSING
-        if known:
+        start, end = np.int64(char_spans[token, 0]), np.int64(char_spans[token, 1])
+        if not 2 < end - start <= _LONGEST_RESPELLED:
+            continue
+        if flags[token] & tokens.HAS_DIGIT:
+            if _undo_digits(slots, stored, chars, start, end, trial):
+                flags[token] |= tokens.DISGUISED
+        elif end - start > 3 and any_stored:  # as often a slip as a disguise, so not flagged
+            _undo_swap(slots, stored, chars, start, end)
+        keys[token] = span_key(chars, start, end)
+        numbers[token] = slots[_slot(slots, stored, keys[token])]
+        if numbers[token] != MISSING:
             flags[token] |= tokens.KNOWN
 
 
@@ -213,6 +242,10 @@ def _add(
 
 @kernel
 def _find(slots: np.ndarray, stored: np.ndarray, keys: np.ndarray, numbers: np.ndarray) -> None:
-    """Look each key up."""
+    """Look each key up, while the slots and stored keys of later ones are fetched."""
+    mask = np.uint64(len(slots) - 1)
     for i in range(len(keys)):
+        if i + 2 * _KEYS_AHEAD < len(keys):
+            prefetch(slots, np.int64(keys[i + 2 * _KEYS_AHEAD] & mask))
+            prefetch(stored, slots[keys[i + _KEYS_AHEAD] & mask])
         numbers[i] = slots[_slot(slots, stored, keys[i])]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from spamglove.jit import helper, kernel
+from spamglove.lanes import places, ranges_of
 from spamglove.text import domains, hosts
 from spamglove.text.characters import CLASS, DIGIT, END, LETTER, SPACE, UPPER
 from spamglove.text.fold import Folded
@@ -13,6 +14,7 @@ from spamglove.text.hosts import Host, host_form, is_ip_address, is_named_before
 START, HOST, NAME, SUFFIX, PATH, STOP, FORM, FACTS = range(8)
 
 _DOT, _COLON, _SLASH, _AT, _DASH, _QUERY, _S, _A, _T = b".:/@-?sat"
+_MARKS = ranges_of(".:")
 _LATIN_END = 0x250  # the first code point past the accented Latin letters
 _LEAST_ODD_NAME = 6
 _ANNOUNCED = hosts.HTTP | hosts.HTTPS | hosts.WWW | hosts.EMAIL
@@ -39,7 +41,7 @@ def find_links(folded: Folded, table: domains.Domains, thorough: bool) -> np.nda
     """
     links = np.empty((len(folded.chars) // 4 + 1, FACTS + 1), np.int32)
     chars, traits, _, offsets = folded
-    marks = np.flatnonzero((chars == _DOT) | (chars == _COLON))
+    marks = places(chars, _MARKS)
     return links[: _find_links(chars, traits, offsets, marks, table.trie, thorough, links)]
 
 

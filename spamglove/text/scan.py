@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spamglove.jit import helper, kernel
+from spamglove.lanes import LANES, first_bit, matches
 from spamglove.text import characters, hosts, links, tokens
 from spamglove.text.characters import CLASS, CURRENCY, DIGIT, LETTER, MARK, SPACE, UNSPACED, UPPER
 from spamglove.text.fold import Folded
@@ -12,6 +13,8 @@ from spamglove.text.numbers import amount_end, currency_trie, digits_end, phone_
 from spamglove.text.tokens import AMOUNT, DIGITS, EMAIL, LINK, PHONE, SYMBOL, WORD
 
 _BLANK, _PLUS, _OPEN, _APOSTROPHE, _AT, _DOLLAR = b" +('@$"
+_IN_WORD, _NUMERAL = ((LETTER, MARK),), ((DIGIT, DIGIT),)
+_NEXT_THREE = 0b111  # the furthest that a number stands from its currency, as in "rs. 5"
 
 
 class _Found(NamedTuple):
@@ -25,7 +28,7 @@ class _Found(NamedTuple):
 
 
 def scan(folded: Folded, link_rows: np.ndarray) -> tokens.Tokens:
-    """Find the tokens; their keys are left to fill. Spaced-out letters are joined in place."""
+    """Find the tokens; their keys and numbers are left to fill. Spaced-out letters are joined in place."""
     size = len(folded.chars)
     offsets = np.empty(len(folded.offsets), np.int64)
     kinds, flags = np.empty(size, np.uint8), np.empty(size, np.uint8)
@@ -33,7 +36,8 @@ def scan(folded: Folded, link_rows: np.ndarray) -> tokens.Tokens:
     n = _scan(
         folded, link_rows, currency_trie(), _Found(offsets, kinds, flags, byte_spans, char_spans)
     )
-    per_token = kinds[:n], flags[:n], np.empty(n, np.uint64), byte_spans[:n], char_spans[:n]
+    keys, numbers = np.empty(n, np.uint64), np.empty(n, np.int32)
+    per_token = kinds[:n], flags[:n], keys, numbers, byte_spans[:n], char_spans[:n]
     return tokens.Tokens(offsets, *per_token, folded.chars, folded.offsets, link_rows)
 
 
@@ -62,10 +66,14 @@ def _word_end(chars: np.ndarray, traits: np.ndarray, i: int, limit: int) -> tupl
     """The end of a word and its flags. It may hold short digit runs and signs: "b4", "ca$h"."""
     flags = 0
     while True:
-        while i < limit and LETTER <= traits[np.uint64(i)] & CLASS <= MARK:
-            i += 1
-        if i >= limit or traits[i] <= SPACE:
+        letters = first_bit(~matches(traits, i, _IN_WORD, CLASS))
+        i += letters
+        if i >= limit:
+            return limit, flags
+        if traits[np.uint64(i)] <= SPACE:
             return i, flags
+        if letters == LANES:
+            continue
         run_end = digits_end(traits, i, limit)
         if 0 < run_end - i <= 2:
             i, flags = run_end, flags | tokens.HAS_DIGIT
@@ -85,11 +93,10 @@ def _token(
     chars: np.ndarray, traits: np.ndarray, start: int, limit: int, currencies: np.ndarray
 ) -> tuple[int, int, int]:
     """The end, kind and flags of the token at `start`."""
-    first = traits[start] & CLASS
+    first = traits[np.uint64(start)] & CLASS
     if first == LETTER:
         end, flags = _word_end(chars, traits, start, limit)
-        # Most words are followed by another, and need no closer look.
-        if not flags and end > start + 1 and traits[end] == SPACE and traits[end + 1] != DIGIT:
+        if not flags and not matches(traits, end, _NUMERAL, CLASS) & _NEXT_THREE:
             return end, WORD, 0
         money_end = amount_end(chars, traits, start, limit, currencies)
         return (money_end, AMOUNT, 0) if money_end > start else (end, WORD, flags)
@@ -131,9 +138,10 @@ def _join_spaced(chars: np.ndarray, start: int, end: int) -> int:
 
 @helper
 def _case_flag(traits: np.ndarray, start: int, end: int) -> int:
-    if not traits[start] & UPPER:
-        return 0
-    return tokens.SHOUTED if end > start + 1 and traits[end - 1] & UPPER else tokens.CAPITALISED
+    """By arithmetic, because a branch on capitals would be mispredicted."""
+    starts_upper = traits[np.uint64(start)] & UPPER != 0
+    ends_upper = (end > start + 1) & (traits[np.uint64(end - 1)] & UPPER != 0)
+    return starts_upper * (tokens.SHOUTED if ends_upper else tokens.CAPITALISED)
 
 
 @kernel

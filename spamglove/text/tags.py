@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from spamglove.jit import helper, kernel
+from spamglove.lanes import places, ranges_of
 from spamglove.text.characters import CLASS, DIGIT, END, LETTER, SPACE
 from spamglove.text.fold import Folded
 from spamglove.text.trie import ROOT, VALUE, build_trie, step
@@ -19,6 +20,7 @@ _PLACEHOLDERS = "decimal email time url"
 _TEXT_ATTRIBUTES = "action alt content href name src style title value"
 _STYLE_ATTRIBUTES = "align bgcolor border class color dir face height id lang rel size target width"
 _HOLDS_TEXT, _HOLDS_STYLE = 1, 2
+_OPENERS = ranges_of("<")
 _OPEN, _CLOSE, _SLASH, _EQUALS, _HASH, _BLANK, _COLON, _QUOTE, _APOSTROPHE = b"<>/=# :\"'"
 
 
@@ -27,7 +29,8 @@ def blank_tags(folded: Folded, keep_text: bool) -> None:
 
     A phone shows all that a tag holds, so `keep_text` blanks only what is certainly markup.
     """
-    _blank_tags(folded.chars, folded.traits, _tag_names(), _attribute_names(), keep_text)
+    starts = places(folded.chars, _OPENERS)
+    _blank_tags(folded.chars, folded.traits, starts, _tag_names(), _attribute_names(), keep_text)
 
 
 @cache
@@ -121,14 +124,13 @@ def _blank_markup(
 def _blank_tags(
     chars: np.ndarray,
     traits: np.ndarray,
+    starts: np.ndarray,
     names: np.ndarray,
     attributes: np.ndarray,
     keep_text: bool,
 ) -> None:
-    """Find each tag, and blank it."""
-    for start in range(len(chars)):
-        if chars[start] != _OPEN:
-            continue
+    """Blank the tag, if there is one, at each of `starts`."""
+    for start in starts:
         end = _tag_end(chars, traits, start, names)
         if keep_text and end > start:
             _blank_markup(chars, traits, start, end, attributes)

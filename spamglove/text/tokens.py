@@ -25,7 +25,7 @@ DISGUISED, CAPITALISED, SHOUTED, HAS_DIGIT, HAS_APOSTROPHE, KNOWN, ASCII = (
     1 << bit for bit in range(7)
 )
 
-_OF_A_TOKEN = ("kinds", "flags", "keys", "byte_spans", "char_spans")
+_OF_A_TOKEN = ("kinds", "flags", "keys", "numbers", "byte_spans", "char_spans")
 _BATCH_CHARS = 1 << 18
 
 
@@ -37,6 +37,7 @@ class Tokens:
     kinds: np.ndarray
     flags: np.ndarray
     keys: np.ndarray  # the hash of the word or the marker
+    numbers: np.ndarray  # of the key among the cleaner's known words, or -1
     byte_spans: np.ndarray  # (tokens, 2): start and end in the original message, in bytes
     char_spans: np.ndarray  # (tokens, 2): start and end in `chars`
     chars: np.ndarray  # the cleaned code points, with a 0 after each message
@@ -55,6 +56,11 @@ class Tokens:
     def link_tokens(self) -> np.ndarray:
         """The token of each row of `links`."""
         return np.flatnonzero((self.kinds == LINK) | (self.kinds == EMAIL))
+
+    @property
+    def link_messages(self) -> np.ndarray:
+        """The message of each row of `links`."""
+        return self.char_offsets.searchsorted(self.links[:, STOP], "right") - 1
 
     def spell(self, selection: np.ndarray | slice) -> list[str]:
         """The words and markers of the selected tokens."""

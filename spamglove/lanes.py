@@ -1,0 +1,113 @@
+"""Test many elements of an array at once, with the processor's vector instructions.
+
+A loop that stops at the end of a word is mispredicted about once a word, which costs more than
+the word's letters do. A mask of bits says where it would stop, without a branch.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from spamglove.jit import helper, intrinsic, kernel
+
+LANES = 32
+_READ_DATA_AND_KEEP = 0, 3, 1  # the options of llvm.prefetch
+Ranges = tuple[tuple[int, int], ...]  # the lowest and the highest value of each
+
+
+def ranges_of(characters: str) -> Ranges:
+    """A range for each character."""
+    return tuple((ord(char), ord(char)) for char in characters)
+
+
+def places(array: np.ndarray, ranges: Ranges) -> np.ndarray:
+    """The index of each element that lies in one of the ranges."""
+    found = np.empty(len(array), np.int64)
+    return found[: _places(array, ranges, found)]
+
+
+@helper
+def matches(array: np.ndarray, start: int, ranges: Ranges, bits: int = -1) -> int:
+    """Bit `k` says whether `array[start + k] & bits` lies in a range. Past the end it is 0."""
+    if start + LANES <= len(array):
+        return _matches(array, start, ranges, bits)
+    mask = 0
+    for k in range(len(array) - start):
+        for low, high in ranges:
+            mask |= (low <= array[start + k] & bits <= high) << k
+    return mask
+
+
+@helper
+def first_bit(mask: int) -> int:
+    """The place of the lowest bit that is set, or LANES."""
+    return trailing_zeros(mask | 1 << LANES)
+
+
+@intrinsic
+def copy(_: Any, source: Any, start: Any, size: Any, target: Any, at: Any) -> Any:
+    """`target[at : at + size] = source[start : start + size]`, for bytes that do not overlap."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        from_, to = (_address(context, builder, signature, arguments, i) for i in (0, 3))
+        cgutils.raw_memcpy(builder, to, from_, arguments[2], 1)
+
+    return types.none(source, types.intp, types.intp, target, types.intp), generate
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start to fetch the element at this flat index. One past the array's end does no harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        address = builder.bitcast(_address(context, builder, signature, arguments, 0), pointer)
+        builder.call(function, [address, *map(number, _READ_DATA_AND_KEEP)])
+
+    return types.none(array, types.intp), generate
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, number: int) -> Any:
+    """The address of an element. Argument `number` is the array, and the next one its index."""
+    array = context.make_array(signature.args[number])(context, builder, arguments[number])
+    return builder.gep(array.data, [arguments[number + 1]])
+
+
+@intrinsic
+def _matches(_: Any, array: Any, start: Any, ranges: Any, bits: Any) -> Any:
+    element = ir.IntType(array.dtype.bitwidth)
+    vector, truths = ir.VectorType(element, LANES), ir.VectorType(ir.IntType(1), LANES)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def spread(value: Any) -> Any:
+            first = builder.insert_element(vector(None), builder.trunc(value, element), element(0))
+            return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+
+        address = _address(context, builder, signature, arguments, 0)
+        values = builder.load(builder.bitcast(address, vector.as_pointer()), align=1)
+        values, inside = builder.and_(values, spread(arguments[3])), truths(None)
+        for pair in cgutils.unpack_tuple(builder, arguments[2]):
+            low, high = cgutils.unpack_tuple(builder, pair)
+            above, width = builder.sub(values, spread(low)), spread(builder.sub(high, low))
+            inside = builder.or_(inside, builder.icmp_unsigned("<=", above, width))
+        return builder.zext(builder.bitcast(inside, ir.IntType(LANES)), ir.IntType(64))
+
+    plain_ranges = types.UniTuple(types.UniTuple(types.int64, 2), len(ranges))
+    return types.int64(array, types.intp, plain_ranges, types.int64), generate
+
+
+@kernel
+def _places(array: np.ndarray, ranges: Ranges, found: np.ndarray) -> int:
+    n = 0
+    for start in range(0, len(array), LANES):
+        mask = matches(array, start, ranges)
+        while mask:
+            found[np.uint64(n)] = start + first_bit(mask)
+            n, mask = n + 1, mask & mask - 1
+    return n

@@ -15,6 +15,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from spamglove.jit import helper, intrinsic, kernel
 
 LANES = 32
+_CACHE_LINE = 64  # bytes
 _READ_DATA_AND_KEEP = 0, 3, 1  # the options of llvm.prefetch
 Ranges = tuple[tuple[int, int], ...]  # the lowest and the highest value of each
 
@@ -24,10 +25,16 @@ def ranges_of(characters: str) -> Ranges:
     return tuple((ord(char), ord(char)) for char in characters)
 
 
+@kernel
 def places(array: np.ndarray, ranges: Ranges) -> np.ndarray:
     """The index of each element that lies in one of the ranges."""
-    found = np.empty(len(array), np.int64)
-    return found[: _places(array, ranges, found)]
+    found, n = np.empty(len(array), np.int64), 0
+    for start in range(0, len(array), LANES):
+        mask = matches(array, start, ranges)
+        while mask:
+            found[np.uint64(n)] = start + first_bit(mask)
+            n, mask = n + 1, mask & mask - 1
+    return found[:n]
 
 
 @helper
@@ -43,9 +50,25 @@ def matches(array: np.ndarray, start: int, ranges: Ranges, bits: int = -1) -> in
 
 
 @helper
+def matches_before(array: np.ndarray, start: int, end: int, ranges: Ranges, bits: int = -1) -> int:
+    """Like `matches`, without the elements from `end` on."""
+    return matches(array, start, ranges, bits) & (1 << min(end - start, LANES)) - 1
+
+
+@helper
+def any_match(array: np.ndarray, start: int, end: int, ranges: Ranges, bits: int = -1) -> bool:
+    """Whether any element from `start` up to `end` matches."""
+    while not matches_before(array, start, end, ranges, bits):
+        start += LANES
+        if start >= end:
+            return False
+    return True
+
+
+@helper
 def first_bit(mask: int) -> int:
     """The place of the lowest bit that is set, or LANES."""
-    return trailing_zeros(mask | 1 << LANES)
+    return trailing_zeros(mask | 1 << LANES)  # type: ignore[call-arg]
 
 
 @intrinsic
@@ -71,6 +94,13 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         builder.call(function, [address, *map(number, _READ_DATA_AND_KEEP)])
 
     return types.none(array, types.intp), generate
+
+
+@helper
+def prefetch_all(array: np.ndarray) -> None:
+    """Fetch a flat array in order, which is many times faster than fetching its parts at random."""
+    for index in range(0, len(array), _CACHE_LINE // array.itemsize):
+        prefetch(array, index)
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, number: int) -> Any:
@@ -100,14 +130,3 @@ def _matches(_: Any, array: Any, start: Any, ranges: Any, bits: Any) -> Any:
 
     plain_ranges = types.UniTuple(types.UniTuple(types.int64, 2), len(ranges))
     return types.int64(array, types.intp, plain_ranges, types.int64), generate
-
-
-@kernel
-def _places(array: np.ndarray, ranges: Ranges, found: np.ndarray) -> int:
-    n = 0
-    for start in range(0, len(array), LANES):
-        mask = matches(array, start, ranges)
-        while mask:
-            found[np.uint64(n)] = start + first_bit(mask)
-            n, mask = n + 1, mask & mask - 1
-    return n

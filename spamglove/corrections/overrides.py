@@ -53,6 +53,7 @@ class CorrectedScorer:
         """The rows whose sender is allowed, and those whose sender is blocked."""
         if senders is None or self._senders is None:
             return _NO_ROWS, _NO_ROWS
+        senders = list(senders)  # which may be packed
         rule_of = {sender: self._senders.rule_for(sender) for sender in set(senders)}
         rules = np.array([rule_of[sender] for sender in senders], object)
         return np.flatnonzero(rules == "allow"), np.flatnonzero(rules == "block")

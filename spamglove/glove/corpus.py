@@ -26,11 +26,11 @@ def pieces_of_texts(texts: Iterable[str] | Texts) -> Iterator[Piece]:
 
 def pieces_of_file(path: StrPath) -> Iterator[Piece]:
     """A text file, plain or compressed, whose lines may be of any length."""
-    source, rest = Source(str(path), notes=Notes(on_guess=warnings.warn)), ""
+    source, rest = Source(str(path), notes=Notes(on_guess=warnings.warn)), b""
     with open_binary(Path(path)) as stream:
         for chunk in text_chunks(stream, source):
             chunk = rest + chunk
-            cut = chunk.rfind("\n") + 1 or chunk.rfind(" ") + 1
+            cut = chunk.rfind(b"\n") + 1 or chunk.rfind(b" ") + 1
             cut = cut or (len(chunk) if len(chunk) >= CHUNK_BYTES else 0)
             chunk, rest = chunk[:cut], chunk[cut:]
             if chunk:
@@ -40,6 +40,6 @@ def pieces_of_file(path: StrPath) -> Iterator[Piece]:
     source.notes.warn_of_counts()
 
 
-def _piece(text: str) -> Piece:
-    continues = not text.endswith("\n")
-    return Piece(Texts.of_lines((text + "\n" if continues else text).encode()), continues)
+def _piece(text: bytes) -> Piece:
+    continues = not text.endswith(b"\n")
+    return Piece(Texts.of_lines(text + b"\n" if continues else text), continues)

@@ -1,11 +1,17 @@
 """Android's messages, whose fields have the same names in every app's export."""
 
+from collections.abc import Container
 from datetime import UTC, datetime
 from typing import Any
 
 _BOXES = frozenset("123456")  # received, sent, draft, outbox, failed and queued
 _REPORTS = ("134", "135", "136")  # an MMS was delivered or read
 _LEAST_MILLISECONDS = 10**11  # 1973; a smaller number counts seconds, as an MMS's date does
+
+
+def may_be_export(keys: Container[str]) -> bool:
+    """Whether some records among those with these keys could be exported ones."""
+    return "m_type" in keys or ("address" in keys and "type" in keys)
 
 
 def is_exported(record: dict[str, Any]) -> bool:

@@ -3,21 +3,27 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from itertools import chain, islice, pairwise, starmap
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from spamglove.errors import InputError
 from spamglove.messages.columns import KNOWN_NAMES, holds_labels, plain_name
-from spamglove.messages.grid import grid_blocks
+from spamglove.messages.grid import Columns, grid_blocks
 from spamglove.messages.header import Grid, find_header
 from spamglove.messages.labels import is_spam
 from spamglove.messages.limits import LONGEST_RECORD
-from spamglove.messages.source import Block, ReadOptions, Source
+from spamglove.messages.source import LEAST_FOR_PYARROW, Block, ReadOptions, Source
+from spamglove.threads import ordered_map
+
+if TYPE_CHECKING:
+    from spamglove.messages.regular_csv import RegularRows
 
 _SEPARATORS = ",\t;|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n')  # Excel's hint
+_OPENING_QUOTE = re.compile(rb'"(?<![^\t\n]")')
+_THREADS = 2
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 50, 100_000
 _PHONE_OR_DATE = re.compile(r"\+?(?:\d[ :/T-]?){7,}|\d+([./-])\d+\1\d+")
 _SENDER = re.compile(r"\+\d+|[^\W\d][\w-]{1,19}")
@@ -34,15 +40,15 @@ class _Fitness(NamedTuple):
     one_width: bool
 
 
-def delimited_blocks(chunks: Iterator[str], usual: str, source: Source) -> Iterator[Block]:
+def delimited_blocks(chunks: Iterator[bytes], usual: str, source: Source) -> Iterator[Block]:
     """Parse chunks of whole lines. `usual` is the separator that wins a tie."""
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_RECORD))
-    first = next(chunks, "")
+    first = next(chunks, b"").decode()
     if hint := _SEPARATOR_LINE.match(first):
         separator, first = hint[1], first[hint.end() :]
     else:
         separator = max(usual + _SEPARATORS, key=lambda m: _fitness(first, m, source.options))
-    chunks = chain([first], chunks)
+    chunks = chain([first.encode()], chunks)
     if separator == "\t":
         return grid_blocks(_tabbed_rows(chunks, source), separator, source)
     line = first.lstrip().partition("\n")[0]
@@ -91,18 +97,33 @@ def _fitness(sample: str, separator: str, options: ReadOptions) -> _Fitness:
     return _Fitness(header is not None, labels and most_split, three_columns, False, one_width)
 
 
-def _tabbed_rows(chunks: Iterator[str], source: Source) -> Iterator[Grid]:
+def _tabbed_rows(chunks: Iterator[bytes], source: Source) -> Iterator[Grid | Columns]:
     """Spreadsheets quote TSV and most programs do not. The first cells that open a quote decide."""
     decided, lines_done = False, 0
     for chunk in chunks:
-        if not decided and (chunk.startswith('"') or '\t"' in chunk or '\n"' in chunk):
+        if not decided and b'"' in chunk and _OPENING_QUOTE.search(chunk):
             decided = True
-            if _uses_quotes(chunk):
+            if _uses_quotes(chunk.decode()):
                 yield from _quoted_rows(chain([chunk], chunks), "\t", source, False, lines_done)
                 return
-        lines = chunk.split("\n")[:-1]
-        lines_done += len(lines)
-        yield [line.split("\t") for line in lines]
+        if regular := _regular(chunk, "\t", quoted=False):
+            lines_done += regular.lines
+            yield regular.columns
+        else:
+            lines = chunk.decode().split("\n")[:-1]
+            lines_done += len(lines)
+            yield [line.split("\t") for line in lines]
+
+
+def _regular(chunk: bytes, separator: str, quoted: bool) -> "RegularRows | None":
+    if len(chunk) < LEAST_FOR_PYARROW:
+        return None
+    from spamglove.messages.regular_csv import regular_rows
+
+    if found := regular_rows(chunk, separator, quoted):
+        doubtful = map(found.columns.row, found.row_like.tolist())
+        return None if any(_swallows_rows(row, separator) for row in doubtful) else found
+    return None
 
 
 def _uses_quotes(sample: str) -> bool:
@@ -147,14 +168,37 @@ def _of_one_kind(cell: str, following: str) -> bool:
 
 
 def _quoted_rows(
-    chunks: Iterator[str], separator: str, source: Source, spaced: bool, lines_before: int = 0
-) -> Iterator[Grid]:
+    chunks: Iterator[bytes], separator: str, source: Source, spaced: bool, lines_done: int = 0
+) -> Iterator[Grid | Columns]:
+    rest = b""  # of a row that goes on in the next chunk
+
+    def tried(chunk: bytes) -> "tuple[bytes, RegularRows | None]":
+        return chunk, None if spaced else _regular(chunk, separator, quoted=True)
+
+    # Threads read ahead, which would hold a stream's rows back.
+    attempts = map(tried, chunks) if source.is_stream else ordered_map(tried, chunks, _THREADS)
+    for chunk, regular in attempts:
+        if rest:
+            (chunk, regular), rest = tried(rest + chunk), b""
+        if regular:
+            lines_done, rest = lines_done + regular.lines, chunk[regular.size :]
+            yield regular.columns
+        else:
+            rest_of_file = chain([chunk], (later for later, _ in attempts))
+            lines_done += yield from _any_rows(rest_of_file, separator, source, spaced, lines_done)
+    yield from _any_rows(iter([rest]), separator, source, spaced, lines_done)
+
+
+def _any_rows(
+    chunks: Iterator[bytes], separator: str, source: Source, spaced: bool, lines_before: int
+) -> Generator[Grid, None, int]:
+    """Parse until a row ends where a chunk does, and return the number of lines."""
     lines_fed, lines_done = 0, 0
 
     def lines() -> Iterator[list[str]]:
         nonlocal lines_fed
         for chunk in chunks:
-            fed = io.StringIO(chunk).readlines()
+            fed = io.StringIO(chunk.decode()).readlines()
             lines_fed += len(fed)
             yield fed
 
@@ -173,9 +217,13 @@ def _quoted_rows(
             if lines_done >= batch_end:  # hand over what has arrived before waiting for more
                 yield rows
                 rows = []
+            if lines_done == lines_fed:
+                break
     except csv.Error as error:
         raise InputError(
             f"{source.name}, line {lines_before + lines_done + 1}: "
             f"a quote is not closed where its text ends ({error}); {_QUOTE_ADVICE}"
         ) from error
-    yield rows
+    if rows:
+        yield rows
+    return lines_done

@@ -103,27 +103,28 @@ def _text_blocks(
     stream: Any, given: str | None, named: str | None, source: Source
 ) -> Iterator[Block | Texts]:
     chunks = text_chunks(stream, source)
-    blank: list[str] = []
+    blank: list[bytes] = []
     for first in chunks:
-        if not first.isspace():
+        if not first.decode().isspace():
             break
         blank.append(first)
     else:
         source.count(EMPTY_NOTE)
         return iter([])
-    if "\n" not in (first if source.is_stream else first[-1]):
-        first += next(chunks, "\n")  # so that a small file's last line is in the sample
-    format = given if given and given != "json" else _text_format(first, given or named, source)
+    if b"\n" not in (first if source.is_stream else first[-1:]):
+        first += next(chunks, b"\n")  # so that a small file's last line is in the sample
+    is_clear = given and given != "json"
+    format = given if is_clear else _text_format(first.decode(), given or named, source)
     chunks = chain(blank, [first], chunks)
     if format == "xml":
-        return object_blocks(xml_backup.backup_records(chunks, source), source)
+        return object_blocks(xml_backup.backup_records(map(bytes.decode, chunks), source), source)
     if format == "json":
-        return object_blocks(json_files.json_document(chunks, source), source)
+        return object_blocks(json_files.json_document(map(bytes.decode, chunks), source), source)
     chunks = whole_lines(chunks, shorten=format == "lines")
     if format == "jsonl":
         return object_blocks(json_files.json_lines(chunks, source), source)
     if format == "lines":
-        return (Texts.of_lines(chunk.encode()) for chunk in chunks)
+        return map(Texts.of_lines, chunks)
     return delimited.delimited_blocks(chunks, "," if format == "csv" else "\t", source)
 
 

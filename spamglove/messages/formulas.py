@@ -14,15 +14,12 @@ CORRECTION_NAMES = ("label", "text", "date")
 
 # A formula behind apostrophes gets one more, so that taking one off always gives the text back.
 _FORMULA = re.compile(r"(?!\+[\d ()-]+\Z)'*[=+@\t\r-]")
-_MAY_START_FORMULA = np.zeros(256, bool)
-_MAY_START_FORMULA[list(b"'=+-@\t\r")] = True
+_MAY_START_FORMULA = b"'=+-@\t\r"
 
 
 def defused(texts: Texts) -> Texts:
     """The texts, with an apostrophe before each formula. A phone number is none."""
-    filled = np.flatnonzero(texts.sizes)
-    first_bytes = np.frombuffer(texts.data, np.uint8)[texts.offsets[filled]]
-    suspects = filled[_MAY_START_FORMULA[first_bytes]].tolist()
+    suspects = texts.rows_starting_with(_MAY_START_FORMULA).tolist()
     risky = [row for row in suspects if _FORMULA.match(texts[row])]
     if not risky:
         return texts

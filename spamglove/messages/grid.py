@@ -1,8 +1,11 @@
 """Rows of cells, from CSV or a spreadsheet, to named columns."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
+
+import numpy as np
 
 from spamglove.errors import InputError
 from spamglove.messages.columns import TEXT_NAMES, named_columns, plain_name
@@ -10,12 +13,44 @@ from spamglove.messages.formulas import is_own_table, restored
 from spamglove.messages.header import Grid, filled, names_and_start
 from spamglove.messages.limits import check_columns
 from spamglove.messages.source import BLOCK_ROWS, Block, Source
+from spamglove.text.texts import Texts
+
+_HEAD_ROWS = 300
 
 
-def grid_blocks(batches: Iterable[Grid], separator: str, source: Source) -> Iterator[Block]:
+@dataclass(frozen=True)
+class Columns:
+    """Rows of one width, held by column."""
+
+    texts: list[Texts]
+
+    def __len__(self) -> int:
+        return len(self.texts[0])
+
+    def __getitem__(self, rows: slice) -> "Columns":
+        return Columns([column[rows] for column in self.texts])
+
+    def row(self, index: int) -> list[str]:
+        """The cells of one row."""
+        return [column[index] for column in self.texts]
+
+    def rows(self) -> Grid:
+        """The cells of every row."""
+        return list(map(list, zip(*self.texts, strict=True)))
+
+    def has_empty_row(self) -> bool:
+        """Whether a row holds nothing but spaces."""
+        suspects = np.flatnonzero(self.texts[0].blank()).tolist()
+        return not all(filled(self.row(index)) for index in suspects)
+
+
+def grid_blocks(
+    batches: Iterable[Grid | Columns], separator: str, source: Source
+) -> Iterator[Block]:
     """Skip empty rows and titles, find the header, and join back texts that spilled."""
     batches = iter(batches)
-    for head in batches:
+    for opening in batches:
+        head, below = _head_and_rest(opening)
         check_columns(max(map(len, head[:1]), default=0))
         if any(map(filled, head)):
             break
@@ -32,8 +67,16 @@ def grid_blocks(batches: Iterable[Grid], separator: str, source: Source) -> Iter
     text, done = texts[0] if texts else width - 1, 0
     # Empty cells at the end are padding, but in a lone column they are a text's last commas.
     padded = width > 1 or len(head[max(start - 1, 0)]) > 1
-    column = _restored_column if is_own_table(names) else _column
-    for batch in chain([head[start:]], batches):
+    is_own = is_own_table(names)
+
+    def blocks(batch: Grid | Columns) -> Iterator[Block]:
+        nonlocal done
+        if isinstance(batch, Columns):
+            if len(batch.texts) == width and not batch.has_empty_row():
+                done += len(batch)
+                yield Block(names, len(batch), batch.texts.__getitem__)
+                return
+            batch = batch.rows()
         for first in range(0, len(batch), BLOCK_ROWS):
             rows = _without_empty(batch[first : first + BLOCK_ROWS], source)
             if set(map(len, rows)) != {width}:
@@ -42,15 +85,27 @@ def grid_blocks(batches: Iterable[Grid], separator: str, source: Source) -> Iter
                         row.pop()
                     _fit(row, width, text, separator, number, source)
             done += len(rows)
-            yield Block(names, len(rows), partial(column, rows))
+            yield Block(names, len(rows), partial(_column, rows))
+
+    for block in chain.from_iterable(map(blocks, chain([head[start:], below], batches))):
+        yield replace(block, column=partial(_restored_column, block)) if is_own else block
+
+
+def _head_and_rest(batch: Grid | Columns) -> tuple[Grid, Grid | Columns]:
+    """Rows to find the header in, and the others."""
+    if not isinstance(batch, Columns):
+        return batch, []
+    if batch.has_empty_row():
+        return batch.rows(), []
+    return batch[:_HEAD_ROWS].rows(), batch[_HEAD_ROWS:]
 
 
 def _column(rows: Grid, index: int) -> list[str]:
     return [row[index] if index < len(row) else "" for row in rows]
 
 
-def _restored_column(rows: Grid, index: int) -> list[str]:
-    return list(map(restored, _column(rows, index)))
+def _restored_column(block: Block, index: int) -> Sequence[str]:
+    return list(map(restored, block.column(index)))
 
 
 def _without_empty(rows: Grid, source: Source) -> Grid:

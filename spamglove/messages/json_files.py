@@ -3,13 +3,15 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from spamglove.errors import InputError
 from spamglove.messages.android import is_exported
 from spamglove.messages.columns import TEXT_NAMES, plain_name
 from spamglove.messages.limits import LARGEST_JSON, LimitError, check_json
-from spamglove.messages.source import Fault, Source
+from spamglove.messages.objects import Parsed
+from spamglove.messages.source import LEAST_FOR_PYARROW, Fault, Source
 
 _SAMPLE_LINES = 20
 _WRAPPERS = ("data", "result", "results", "response", "items")
@@ -32,14 +34,22 @@ def reads_as_json_lines(sample: str, source: Source) -> bool:
     return 2 * len(objects) >= len(lines) > 0 and not lines[0].startswith("[")
 
 
-def json_lines(chunks: Iterable[str], source: Source) -> Iterator[list[Any]]:
+def json_lines(chunks: Iterable[bytes], source: Source) -> Iterator[list[Any] | Parsed]:
     """The values in each chunk of whole lines. In a stream, a bad line gives a `Fault`."""
     done = 0
     for chunk in chunks:
-        lines = chunk.split("\n")[:-1]
-        numbered = enumerate(lines, done + 1)
-        yield [_line(line, n, source, source.is_stream) for n, line in numbered if line.strip()]
-        done += len(lines)
+        values, objects = partial(_lines, chunk, done + 1, source), None
+        if len(chunk) >= LEAST_FOR_PYARROW:
+            from spamglove.messages.regular_json import regular_objects
+
+            objects = regular_objects(chunk)
+        yield Parsed(objects, values) if objects else values()
+        done += objects.size if objects else chunk.count(b"\n")
+
+
+def _lines(chunk: bytes, first: int, source: Source) -> list[Any]:
+    numbered = enumerate(chunk.decode().split("\n")[:-1], first)
+    return [_line(line, n, source, source.is_stream) for n, line in numbered if line.strip()]
 
 
 def json_document(chunks: Iterable[str], source: Source) -> Iterator[list[Any]]:

@@ -1,21 +1,23 @@
 """Message files as pandas tables."""
 
 import warnings
-from collections.abc import Iterable
-from functools import cache
-from itertools import starmap
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from spamglove.errors import InputError
 from spamglove.files import StrPath
 from spamglove.messages import labels
+from spamglove.messages.arrow import as_array
 from spamglove.messages.columns import plain_name
 from spamglove.messages.formats import EMPTY_NOTE
 from spamglove.messages.limits import LONGEST_MESSAGE
 from spamglove.messages.read import DESCRIPTIONS, Batch, list_sources, read_batches
 from spamglove.messages.source import Notes, ReadOptions
+from spamglove.text.texts import Texts
 
 _TYPES = {"source": str, "row": int, "text": str}
 
@@ -42,33 +44,54 @@ def read_table(paths: Iterable[StrPath], options: ReadOptions, notes: Notes) -> 
     sources = list_sources(paths, notes)
     tables = [_table(batch) for path in sources for batch in read_batches(path, options, notes)]
     if tables:
-        return pd.concat(tables, ignore_index=True).fillna("")
+        whole = pa.concat_tables(tables, promote_options="default")
+        filled = [column.fill_null("") if column.null_count else column for column in whole.columns]
+        return pa.table(filled, whole.column_names).to_pandas(use_threads=False)
     if options.labels == "required" or notes.counts[EMPTY_NOTE] == len(sources):
         named = ", ".join(sources[:3]) or "the list of files"
         raise InputError(f"{named} holds no messages; check that it is the right file")
     return pd.DataFrame({"source": [], "row": [], "text": []}).astype(_TYPES)
 
 
-def _table(batch: Batch) -> pd.DataFrame:
-    def refuse(index: int, problem: str) -> InputError:
-        return InputError(f"{batch.source}, row {batch.rows[index]:,}: {problem}")
-
-    texts, fields = list(batch.texts), dict(batch.fields)
+def _table(batch: Batch) -> pa.Table:
     if batch.texts.sizes.max() > LONGEST_MESSAGE:
-        problem = (
-            f"the message is over the limit of {LONGEST_MESSAGE:,} bytes; remove or shorten it"
-        )
-        raise refuse(int(batch.texts.sizes.argmax()), problem)
+        problem = f"the message is over the limit of {LONGEST_MESSAGE:,} bytes"
+        raise _refusal(batch, int(batch.texts.sizes.argmax()), f"{problem}; remove or shorten it")
     others = {plain_name(name): column for name, column in batch.others.items()}
-    if "label" in fields:
-        meaning_of = {label: labels.is_spam(label) for label in set(fields["label"])}
-        meanings = list(map(meaning_of.get, fields["label"]))
-        if None in meanings:
-            index = meanings.index(None)
-            raise refuse(index, f"{fields['label'][index][:40]!r} is not a label; {labels.ADVICE}")
-        named = zip(fields["label"], others.pop("category", fields["label"]), strict=True)
-        if any(categories := list(starmap(cache(labels.category), named))):
-            fields["category"] = categories
-        fields["label"] = ["spam" if spam else "ham" for spam in meanings]
-    fields |= {name: others[name] for name in DESCRIPTIONS if name in others}
-    return pd.DataFrame({"source": batch.source, "row": batch.rows, "text": texts, **fields})
+    source = _array([batch.source]).take(np.zeros(len(batch.rows), np.int32))
+    columns = {"source": source, "row": batch.rows, "text": as_array(batch.texts)}
+    columns |= {name: _array(column) for name, column in batch.fields.items()}
+    if "label" in columns:
+        columns |= _meanings(batch, columns["label"], others.pop("category", None))
+    columns |= {name: _array(others[name]) for name in DESCRIPTIONS if name in others}
+    return pa.table(columns)
+
+
+def _meanings(
+    batch: Batch, written: pa.Array, refinements: Sequence[str] | None
+) -> dict[str, pa.Array]:
+    """The column `label` and, if any is named, `category`. Each spelling is looked at once."""
+    encoded = written.dictionary_encode()
+    spellings, codes = encoded.dictionary.to_pylist(), encoded.indices
+    sides = list(map(labels.is_spam, spellings))
+    if None in sides:
+        unknown = sides.index(None)
+        problem = f"{spellings[unknown][:40]!r} is not a label; {labels.ADVICE}"
+        raise _refusal(batch, codes.to_pylist().index(unknown), problem)
+    columns = {"label": _array(["spam" if spam else "ham" for spam in sides]).take(codes)}
+    categories = list(map(labels.category, spellings))
+    if refinements is not None:
+        pairs = list(zip(written.to_pylist(), refinements, strict=True))
+        category_of = {pair: labels.category(*pair) for pair in set(pairs)}
+        categories, codes = [category_of[pair] for pair in pairs], np.arange(len(pairs))
+    if any(categories):
+        columns["category"] = _array(categories).take(codes)
+    return columns
+
+
+def _array(texts: Sequence[str]) -> pa.Array:
+    return as_array(Texts.of(texts))
+
+
+def _refusal(batch: Batch, index: int, problem: str) -> InputError:
+    return InputError(f"{batch.source}, row {batch.rows[index]:,}: {problem}")

@@ -6,7 +6,7 @@ from typing import IO, Any
 from spamglove.errors import InputError
 
 LONGEST_MESSAGE = 100_000  # bytes; the longest chained SMS has about 39,000 characters
-LONGEST_RECORD = 20_000_000  # characters in one CSV row, JSON line or XML element
+LONGEST_RECORD = 20_000_000  # bytes in one CSV row, JSON line or XML element
 LARGEST_JSON = 500_000_000  # characters in a JSON document, which is read whole
 MOST_COLUMNS = 2000
 _FREE_EXPANSION = 50_000_000  # bytes
@@ -33,7 +33,7 @@ def check_expansion(packed: int, unpacked: int, most: int | None = None) -> None
 def check_record(length: int) -> None:
     """Refuse a record that does not end."""
     if length > LONGEST_RECORD:
-        raise LimitError(f"a record is longer than {LONGEST_RECORD:,} characters; is it closed?")
+        raise LimitError(f"a record is longer than {LONGEST_RECORD:,} bytes; is it closed?")
 
 
 def check_columns(count: int) -> None:

@@ -1,10 +1,10 @@
 """Objects, from JSON or a phone's backup, to named columns."""
 
 import json
-from collections.abc import Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from spamglove.errors import InputError
 from spamglove.messages import android
@@ -12,38 +12,85 @@ from spamglove.messages.columns import SENDER_NAMES, TEXT_NAMES, plain_name
 from spamglove.messages.limits import check_columns
 from spamglove.messages.source import BLOCK_ROWS, Block, Fault, Source
 
+if TYPE_CHECKING:
+    from spamglove.messages.regular_json import RegularObjects
 
-def object_blocks(batches: Iterable[list[Any]], source: Source) -> Iterator[Block]:
+_TELEGRAM_KEY = "text_entities"
+_Keys = dict[str, None]  # in the order they were first seen
+
+
+class Parsed(NamedTuple):
+    """Objects that pyarrow has parsed, and how to get them as Python's values all the same."""
+
+    objects: "RegularObjects"
+    values: Callable[[], list[Any]]
+
+
+def object_blocks(batches: Iterable[list[Any] | Parsed], source: Source) -> Iterator[Block]:
     """Columns from objects, or from bare strings. A key that has been seen stays a column."""
-    keys: dict[str, None] = {}
+    keys: _Keys = {}
     for batch in batches:
+        if isinstance(batch, Parsed):
+            if block := _parsed_block(batch, keys, source):
+                yield block
+                continue
+            batch = batch.values()
         for start in range(0, len(batch), BLOCK_ROWS):
-            values = batch[start : start + BLOCK_ROWS]
-            records = [value if type(value) is dict else _as_object(value) for value in values]
-            keys.update(dict.fromkeys(chain.from_iterable(records)))
-            if "text_entities" in keys:
-                raise InputError(
-                    f"{source.name} is a Telegram export, which does not mark the received "
-                    "messages; give their texts as CSV"
-                )
-            reports = []
-            if "m_type" in keys or {"address", "type"} <= keys.keys():
-                reports = [i for i, record in enumerate(records) if android.is_report(record)]
-                source.count("delivery reports skipped", len(reports))
-                records = list(map(android.as_sms, records))
-                keys.update(dict.fromkeys(chain.from_iterable(records)))
-            check_columns(len(keys))
-            for group in (SENDER_NAMES, TEXT_NAMES) if source.is_stream else (SENDER_NAMES,):
-                _share_values(records, [key for key in keys if plain_name(key) in group])
-            names = list(keys) or ["text"]
-            column = partial(_column, records, names)
-            faults = partial(_faults, values, records, names, source.is_stream)
-            yield Block(names, len(records), column, faults, reports)
+            yield _block(batch[start : start + BLOCK_ROWS], keys, source)
+
+
+def _block(values: list[Any], keys: _Keys, source: Source) -> Block:
+    records = [value if type(value) is dict else _as_object(value) for value in values]
+    keys.update(dict.fromkeys(chain.from_iterable(records)))
+    if _TELEGRAM_KEY in keys:
+        raise InputError(
+            f"{source.name} is a Telegram export, which does not mark the received "
+            "messages; give their texts as CSV"
+        )
+    reports = []
+    if android.may_be_export(keys):
+        reports = [i for i, record in enumerate(records) if android.is_report(record)]
+        source.count("delivery reports skipped", len(reports))
+        records = list(map(android.as_sms, records))
+        keys.update(dict.fromkeys(chain.from_iterable(records)))
+    check_columns(len(keys))
+    for synonyms in _synonyms(keys, source):
+        _share_values(records, synonyms)
+    names = list(keys) or ["text"]
+    column = partial(_column, records, names)
+    faults = partial(_faults, values, records, names, source.is_stream)
+    return Block(names, len(records), column, faults, reports)
+
+
+def _parsed_block(parsed: Parsed, keys: _Keys, source: Source) -> Block | None:
+    """What `_block` would give, or None where it has more to do than to list the values."""
+    objects = parsed.objects
+    all_keys = keys | dict.fromkeys(objects.keys)
+    if _TELEGRAM_KEY in all_keys or android.may_be_export(all_keys):
+        return None
+    has_gaps = not objects.complete or len(objects.keys) < len(all_keys)
+    if has_gaps and (source.is_stream or _synonyms(all_keys, source)):
+        return None
+    keys.update(all_keys)
+    check_columns(len(keys))
+    names, slow = list(keys), cache(lambda: _block(parsed.values(), all_keys, source))
+
+    def column(index: int) -> Sequence[str]:
+        return objects.texts(names[index]) if objects.spells(names[index]) else slow().column(index)
+
+    return Block(names, objects.size, column)
+
+
+def _synonyms(keys: _Keys, source: Source) -> list[list[str]]:
+    """The groups of keys that stand for one another."""
+    meanings = (SENDER_NAMES, TEXT_NAMES) if source.is_stream else (SENDER_NAMES,)
+    groups = ([key for key in keys if plain_name(key) in names] for names in meanings)
+    return [group for group in groups if len(group) > 1]
 
 
 def _share_values(records: list[dict[str, Any]], synonyms: list[str]) -> None:
     """Where one record says "from" and the next "sender", each column gets both."""
-    for record in records if len(synonyms) > 1 else ():
+    for record in records:
         values = [record[key] for key in synonyms if key in record]
         for key in synonyms if values else ():
             record.setdefault(key, values[0])

@@ -24,8 +24,6 @@ from spamglove.text.texts import Texts
 # Columns that say more of a labelled message.
 DESCRIPTIONS = ("category", "kind", "country", "language", "pair")
 _PLAIN_SUFFIXES = ("", ".txt", ".text")
-_BLANK = np.zeros(256, bool)
-_BLANK[list(b" \t\f\v")] = True
 
 
 @dataclass
@@ -118,10 +116,7 @@ def _holds_messages(file: Path) -> bool:
 
 
 def _of_lines(lines: Texts, source: Source) -> Batch:
-    kept = lines.sizes > 0
-    first_bytes = np.frombuffer(lines.data, np.uint8)[lines.offsets[:-1][kept]]
-    for line in np.flatnonzero(kept)[_BLANK[first_bytes]]:
-        kept[line] = not lines[line].isspace()
+    kept = ~lines.blank()
     if source.options.labels == "required" and kept.any():
         raise InputError(
             f"{source.name} has no labels; write each line as label<TAB>text, "
@@ -144,7 +139,7 @@ def _of_block(block: Block, roles: Roles, source: Source, rows_before: int) -> B
     kept = np.ones(block.size, bool)
     kept[list(block.skipped)] = False
     if roles.direction is not None and not source.options.include_sent:
-        directions = block.column(roles.direction)
+        directions = list(block.column(roles.direction))
         unread = {value for value in set(directions) if roles.not_received.fullmatch(value.strip())}
         sent = kept & np.array([value in unread for value in directions])
         source.count("sent messages skipped (see --include-sent)", int(sent.sum()))
@@ -153,22 +148,28 @@ def _of_block(block: Block, roles: Roles, source: Source, rows_before: int) -> B
 
     def column(index: int) -> Sequence[str]:
         values = block.column(index)
-        return values if len(rows) == block.size else list(compress(values, kept))
+        if len(rows) == block.size:
+            return values
+        return values.select(kept) if isinstance(values, Texts) else list(compress(values, kept))
 
-    texts, faults = list(column(roles.text)), {}
-    for row, (reason, shown) in block.faults(roles.text).items():
+    faults = {}
+    for row, fault in block.faults(roles.text).items():
         if not source.is_stream:
-            raise InputError(f"{source.name}, row {rows_before + row + 1:,}: {reason}; mend it")
+            place = f"{source.name}, row {rows_before + row + 1:,}"
+            raise InputError(f"{place}: {fault.reason}; mend it")
         if kept[row]:
-            index = int(np.searchsorted(rows, row))
-            texts[index], faults[index] = shown, reason
+            faults[int(np.searchsorted(rows, row))] = fault
+    texts = column(roles.text)
+    if faults:
+        texts = [faults[i].shown if i in faults else text for i, text in enumerate(texts)]
     named = {"label": roles.label, "sender": roles.sender, "date": roles.date}
     fields = {name: column(i) for name, i in named.items() if i is not None and i != roles.text}
     others: dict[str, Sequence[str]] = {}
     for i in _other_columns(block.names, roles, source.options):
         name = block.names[i]
         others[name if name and name not in others else f"column {i + 1}"] = column(i)
-    return Batch(source.name, rows, Texts.of(texts), fields, others, faults)
+    reasons = {index: fault.reason for index, fault in faults.items()}
+    return Batch(source.name, rows, Texts.of(texts), fields, others, reasons)
 
 
 def _other_columns(names: list[str], roles: Roles, options: ReadOptions) -> list[int]:

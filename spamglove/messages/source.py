@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 BLOCK_ROWS = 8000
+LEAST_FOR_PYARROW = 50_000  # bytes in a chunk; for fewer, it is not worth starting
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ It starts for each file, so it imports little.
 
 import pickle
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
 from spamglove.messages.limits import LimitError, check_columns, check_expansion
@@ -24,14 +24,25 @@ def _workbook(stream: IO[bytes]) -> Iterator[tuple[Any, list[list[str]]]]:
             yield name, [list(map(_cell, row)) for row in rows[start : start + _BATCH_ROWS]]
 
 
-def _parquet(stream: IO[bytes]) -> Iterator[tuple[Any, list[list[str]]]]:
+def _parquet(stream: IO[bytes]) -> Iterator[tuple[Any, list[Sequence[str]]]]:
     """Batches of columns, each with their names."""
     import pyarrow.parquet
 
     table = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
     check_columns(len(table.schema_arrow))
     for batch in table.iter_batches(_BATCH_ROWS, use_threads=False):
-        yield batch.schema.names, [list(map(_cell, column.to_pylist())) for column in batch.columns]
+        batch.validate(full=True)  # that strings are UTF-8
+        yield batch.schema.names, list(map(_column, batch.columns))
+
+
+def _column(array: Any) -> Sequence[str]:
+    from spamglove.messages.arrow import as_texts, spells_plainly
+
+    return as_texts(array) if spells_plainly(array.type) else list(map(_cell, array.to_pylist()))
+
+
+def _size(cells: Any) -> int:
+    return len(cells) + (sum(map(len, cells)) if isinstance(cells, list) else len(cells.data))
 
 
 def _cell(value: object) -> str:
@@ -51,7 +62,7 @@ def main(format: str, most_unpacked: int) -> None:
     stream.seek(0)
     try:
         for batch in _parquet(stream) if format == "parquet" else _workbook(stream):
-            unpacked += sum(len(cells) + sum(map(len, cells)) for cells in batch[1])
+            unpacked += sum(map(_size, batch[1]))
             check_expansion(packed, unpacked, most_unpacked)
             pickle.dump(batch, out)
         pickle.dump(None, out)

@@ -12,6 +12,7 @@ import numpy as np
 
 from spamglove.hashing import mixed
 from spamglove.jit import helper, kernel
+from spamglove.lanes import LANES, first_bit, matches_before
 from spamglove.model import reputation
 from spamglove.model import slots as slot
 from spamglove.model.reputation import link_class
@@ -37,7 +38,8 @@ _CHARACTERS, _WORDS, _PAIRS, _CHANNELS, _SHAPES = zip(_FIRSTS, _BITS.values(), s
 # A message's channel, from the most trusted to the least. A fraud needs a way back to its sender.
 _NO_CHANNEL, _KNOWN_LINK, _PHONE_OR_MAIL, _SHORTENER, _OTHER_LINK = range(5)
 _FLAG_SLOTS, _KIND_SLOTS, _CLASS_SLOTS, _CHANNEL_SLOTS, _DISGUISE_SLOT = range(0, 160, 32)
-_REMEMBERED = 4096  # slots, to know repeats by
+_REMEMBERED = 1 << 12  # slots, to know repeats by
+_WAYS_TO_ANSWER = (LINK, EMAIL), (PHONE, PHONE)
 _LINK_FLAGS = len(reputation.FLAG_NAMES)
 _UNTELLING = hosts.HYPHEN  # honest names have one about as often as fraudulent ones
 _NGRAMS_A_CHAR, _MOST_A_TOKEN, _MOST_A_LINK = 4, 12, 2 * _LINK_FLAGS + 8
@@ -90,7 +92,7 @@ def _slot(family: tuple[int, int], key: np.uint64) -> np.int64:
 @helper
 def _emit_once(slots: np.ndarray, n: int, found: int, seen: np.ndarray, message: int) -> int:
     """Append a slot unless this message has it already, as far as `seen` remembers."""
-    place, entry = np.uint64(found % _REMEMBERED), message << 32 | found
+    place, entry = np.uint64(found & _REMEMBERED - 1), message << 32 | found
     is_new, seen[place] = seen[place] != entry, entry
     slots[np.uint64(n)] = found
     return n + is_new
@@ -143,18 +145,23 @@ def _word_sums(
 
 
 @helper
-def _channel(kinds: np.ndarray, link_flags: np.ndarray, link: int) -> tuple[int, int]:
-    """The least trusted way to answer a message with these tokens, and the token that offers it."""
-    channel, offered_by = _NO_CHANNEL, 0
-    for token, kind in enumerate(kinds):
-        way = _PHONE_OR_MAIL if kind in (PHONE, EMAIL) else _NO_CHANNEL
-        if kind == LINK:
-            found = link_class(link_flags[link])
-            way = _SHORTENER if found == reputation.IS_SHORTENER else _OTHER_LINK
-            way = _KNOWN_LINK if found <= reputation.IS_POPULAR else way
-        link += kind in (LINK, EMAIL)
-        if way > channel:
-            channel, offered_by = way, token
+def _channel(
+    kinds: np.ndarray, first: int, stop: int, link_flags: np.ndarray, link: int
+) -> tuple[int, int]:
+    """The least trusted way to answer a message, and the token that offers it, or -1."""
+    channel, offered_by = _NO_CHANNEL, -1
+    for block in range(first, stop, LANES):
+        mask = matches_before(kinds, block, stop, _WAYS_TO_ANSWER)
+        while mask:
+            token, mask = block + first_bit(mask), mask & mask - 1
+            way = _PHONE_OR_MAIL
+            if kinds[token] == LINK:
+                found = link_class(link_flags[link])
+                way = _SHORTENER if found == reputation.IS_SHORTENER else _OTHER_LINK
+                way = _KNOWN_LINK if found <= reputation.IS_POPULAR else way
+            link += kinds[token] != PHONE
+            if way > channel:
+                channel, offered_by = way, token
     return channel, offered_by
 
 
@@ -210,13 +217,13 @@ def _hash_features(
     counts: np.ndarray,
 ) -> None:
     """Fill `slots` with each token's own features, and those it makes with earlier ones."""
-    n, link = 0, 0
+    n, link, ends = 0, 0, offsets[1:]
     for message in range(len(message_offsets) - 1):
         first, stop = message_offsets[message], message_offsets[message + 1]
         counts[message] = -n
-        channel, offered_by = _channel(kinds[first:stop], link_flags, link)
+        channel, offered_by = _channel(kinds, first, stop, link_flags, link)
         last_word, last_shape, last_shapes = np.uint64(0), np.uint64(0), np.uint64(0)
-        for token in range(first, stop):
+        for token in range(np.uint64(first), np.uint64(stop)):
             start, end, kind = char_spans[token, 0], char_spans[token, 1], kinds[token]
             key = keys[token]
             if kind == WORD and not flags[token] & tokens.ASCII:
@@ -246,7 +253,7 @@ def _hash_features(
                 n = _emit_once(slots, n, _KIND_SLOTS + kind, seen, message)
             if flags[token] & tokens.DISGUISED:
                 n = _emit_once(slots, n, _DISGUISE_SLOT, seen, message)
-            if channel != _NO_CHANNEL and token == first + offered_by:
+            if np.int64(token) == offered_by:
                 n = emit(slots, n, _CHANNEL_SLOTS + channel)
-            offsets[token + 1] = n
+            ends[token] = n
         counts[message] += n

@@ -41,7 +41,7 @@ def list_domains(hosts: Mapping[str, Iterable[str]]) -> np.ndarray:
 @helper
 def kind_of(entries: np.ndarray, chars: np.ndarray, start: int, end: int) -> int:
     """The kind of the domain in `chars[start:end]`, or UNLISTED."""
-    wanted = np.int64(span_key(chars, start, end) >> _HASH_SHIFT)
+    wanted = int(np.int64(span_key(chars, start, end) >> _HASH_SHIFT))
     if not len(entries):
         return UNLISTED
     # Hashes are spread evenly, so a few guesses come nearer than many halvings, which miss cache.
@@ -49,7 +49,7 @@ def kind_of(entries: np.ndarray, chars: np.ndarray, start: int, end: int) -> int
     for _ in range(_GUESSES):
         place += (wanted - hash_there) * len(entries) >> 32 - _KIND_BITS
         place = min(max(place, 0), len(entries) - 1)
-        hash_there = np.int64(entries[place] >> _KIND_BITS)
+        hash_there = int(np.int64(entries[place] >> _KIND_BITS))
     while place > 0 and entries[place] >> _KIND_BITS > wanted:
         place -= 1
     while place < len(entries) - 1 and entries[place] >> _KIND_BITS < wanted:

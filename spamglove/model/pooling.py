@@ -15,6 +15,7 @@ from spamglove.text.tokens import HAS_APOSTROPHE, HAS_DIGIT, SYMBOL, Tokens
 
 MIXED = "<mixed>"  # marks a word with a digit in it, such as "2nite"
 _TOKENS_AHEAD = 16
+_NARROW = 4  # columns, as a linear head has
 _APOSTROPHE, _T = b"'t"
 
 
@@ -120,7 +121,8 @@ def _weighted_means(
     means, totals = np.zeros((len(bounds) - 1, table.shape[1])), np.zeros(len(bounds) - 1)
     table = table.view()
     table.flags.writeable = False  # one compiled version, whether or not the table is mapped
-    _pool(*rows, bounds, table, weights, means, totals)
+    narrow = (0,) * (table.shape[1] if table.shape[1] <= _NARROW else 0)
+    _pool(*rows, bounds, table, weights, narrow, means, totals)
     return means, totals
 
 
@@ -165,23 +167,31 @@ def _pool(
     bounds: np.ndarray,
     table: np.ndarray,
     weights: np.ndarray,
+    narrow: tuple[int, ...],
     means: np.ndarray,
     totals: np.ndarray,
 ) -> None:
-    """Fill `means` and `totals`, which start at zero."""
-    for run in range(len(totals)):
-        total = 0.0
+    """Fill `means` and `totals`. `narrow` is empty, or fixes the width at compile time."""
+    width = len(narrow) or table.shape[1]
+    sums, kept = np.empty(width), np.empty(2 * len(stems) + _TOKENS_AHEAD, np.uint32)
+    ends, count = np.empty(len(totals), np.int64), 0
+    for run in range(len(totals)):  # list the rows without a branch, which would be mispredicted
         for token in range(np.uint64(bounds[run]), np.uint64(bounds[run + 1])):
-            ahead = stems[min(np.int64(token) + _TOKENS_AHEAD, len(stems) - 1)]
-            prefetch(table, ahead * table.shape[1])
-            prefetch(weights, ahead)
             for row in (stems[token], endings[token]):
-                if row != MISSING and weights[np.uint32(row)]:
-                    weight = np.float64(weights[np.uint32(row)])
-                    total += weight
-                    for k in range(table.shape[1]):
-                        means[run, k] += weight * table[np.uint32(row), k]
+                kept[np.uint64(count)] = row
+                count += row != MISSING
+        ends[run] = count
+    for run in range(len(totals)):
+        total, sums[:] = 0.0, 0
+        for i in range(ends[run - 1] if run else 0, ends[run]):
+            ahead, row = kept[np.uint64(i + _TOKENS_AHEAD)], kept[np.uint64(i)]
+            prefetch(table, ahead * width)
+            prefetch(weights, ahead)
+            weight = np.float64(weights[row])
+            if weight:
+                total += weight
+                for k in range(width):
+                    sums[k] += weight * table[row, k]
         totals[run] = total
-        if total:
-            for k in range(table.shape[1]):
-                means[run, k] /= total
+        for k in range(width if total else 0):
+            means[run, k] = sums[k] / total

@@ -9,7 +9,7 @@ from spamglove.jit import helper, kernel
 from spamglove.model import listed
 from spamglove.model.arrays import check_array
 from spamglove.text import domains, hosts, links
-from spamglove.text.tokens import EMAIL, LINK, WORD, Tokens
+from spamglove.text.tokens import WORD, Tokens
 from spamglove.text.trie import NOWHERE, ROOT, VALUE, build_trie, step
 
 # A link's flags, by bit. The first ten are those of `spamglove.text.hosts`.

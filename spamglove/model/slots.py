@@ -6,14 +6,13 @@ import numpy as np
 
 from spamglove.hashing import MULTIPLIER
 from spamglove.jit import helper, kernel
-from spamglove.lanes import LANES, first_bit, matches, prefetch
+from spamglove.lanes import LANES, first_bit, matches_before, prefetch
 
 # Structure takes the first slots. N-grams follow, and are scaled down by their message's length.
 _STRUCTURE_BITS = 13
 FIRST_NGRAM = 1 << _STRUCTURE_BITS
 _PRIOR_FEATURES = 150  # so that one word cannot weigh too much in a very short message
 _STRUCTURE = ((0, FIRST_NGRAM - 1),)
-_SLOTS_AHEAD = 48  # enough for a row to arrive from memory before it is needed
 _BLANK, _ZERO = b" 0"
 
 
@@ -117,19 +116,30 @@ def slide(window: Window, char: int) -> tuple[Window, Window]:
 
 
 @helper
-def _add_ngrams(
-    table: np.ndarray, slots: np.ndarray, start: int, end: int, width: int, sums: np.ndarray
+def _sum_columns(
+    table: np.ndarray, width: int, slots: np.ndarray, start: int, end: int, sums: np.ndarray
 ) -> None:
-    """Sum four columns at once, so that each row is fetched once. Spare ones repeat the last."""
-    for first in range(0, width, 4):
-        b, c, d = min(first + 1, width - 1), min(first + 2, width - 1), min(first + 3, width - 1)
+    """Sum four columns at once, in registers. Spare ones repeat the last."""
+    for a in range(0, width, 4):
+        b, c, d = min(a + 1, width - 1), min(a + 2, width - 1), min(a + 3, width - 1)
         sum_a = sum_b = sum_c = sum_d = table[0] * np.int64(0)  # whole numbers if the table's are
         for i in range(start, end):
-            prefetch(table, slots[np.uint64(min(i + _SLOTS_AHEAD, len(slots) - 1))] * width)
             row = slots[np.uint64(i)] * width
-            sum_a, sum_b = sum_a + table[np.uint64(row + first)], sum_b + table[np.uint64(row + b)]
+            sum_a, sum_b = sum_a + table[np.uint64(row + a)], sum_b + table[np.uint64(row + b)]
             sum_c, sum_d = sum_c + table[np.uint64(row + c)], sum_d + table[np.uint64(row + d)]
-        sums[first], sums[b], sums[c], sums[d] = sum_a, sum_b, sum_c, sum_d
+        sums[a], sums[b], sums[c], sums[d] = sum_a, sum_b, sum_c, sum_d
+
+
+@helper
+def _add_structure(
+    structure: np.ndarray, width: int, slots: np.ndarray, start: int, end: int, sums: np.ndarray
+) -> None:
+    for block in range(start, end, LANES):
+        mask = matches_before(slots, block, end, _STRUCTURE)
+        while mask:
+            found, mask = slots[np.uint64(block + first_bit(mask))], mask & mask - 1
+            for column in range(width):
+                sums[column] += structure[found, column]
 
 
 @kernel
@@ -144,16 +154,14 @@ def _sum_weights(
 ) -> None:
     """For each run of slots, add up and scale the n-grams' weights, and add the structure's.
 
-    The length of a tuple is part of its type, so `steps` fixes the width at compile time.
+    `ngrams` is flat. The length of a tuple is part of its type, so the width is compiled in.
     """
+    width = len(steps)
     for run in range(len(scales)):
         start, end = bounds[run], bounds[run + 1]
-        _add_ngrams(ngrams, slots, start, end, len(steps), sums[run])
-        for column in range(len(steps)):
+        for i in range(end, bounds[min(run + 2, len(scales))]):  # the next run's rows
+            prefetch(ngrams, slots[np.uint64(i)] * width)
+        _sum_columns(ngrams, width, slots, start, end, sums[run])
+        for column in range(width):
             sums[run, column] *= steps[column] * scales[run]
-        for block in range(start, end, LANES):
-            mask = matches(slots, block, _STRUCTURE) & (1 << min(end - block, LANES)) - 1
-            while mask:
-                found, mask = slots[np.uint64(block + first_bit(mask))], mask & mask - 1
-                for column in range(len(steps)):
-                    sums[run, column] += structure[found, column]
+        _add_structure(structure, width, slots, start, end, sums[run])

@@ -3,6 +3,7 @@
 Models store these keys, so a change to the hash is a change to the model format.
 """
 
+import sys
 from collections.abc import Sequence
 from functools import cache
 
@@ -10,15 +11,17 @@ import numpy as np
 
 from spamglove.hashing import mixed, mixed_span
 from spamglove.jit import helper, kernel
-from spamglove.lanes import prefetch
+from spamglove.lanes import any_match, places, prefetch_all
 from spamglove.text import tokens
 from spamglove.text.tokens import DIGITS, LINK, LONGEST_DIGITS, WORD, Tokens
 
-MISSING = -1
+MISSING, _DISPLACED = -1, -2
 SEED = np.uint64(0x243F6A8885A308D3)
 _LONGEST_RESPELLED = 20
-_USUAL_LETTERS = 8
-_KEYS_AHEAD = 12
+_USUAL_LETTERS = 7
+_SLOTS_A_KEY = 8  # with more keys than this, reading the table in order beats missing the cache
+_UNKNOWN_WORD = ((WORD, WORD),)  # a kind without the flag KNOWN
+_BEYOND_ASCII = ((128, sys.maxunicode),)
 _ONE, _THREE, _L, _I = b"13li"
 _LETTER_FOR = np.arange(128, dtype=np.int32)
 _LETTER_FOR[list(b"0134578@$")] = list(b"oieastbas")
@@ -95,12 +98,16 @@ def span_key(chars: np.ndarray, start: int, end: int) -> np.uint64:
 
 
 @helper
+def _span(char_spans: np.ndarray, token: int) -> tuple[int, int]:
+    return char_spans[token, 0] + 0, char_spans[token, 1] + 0  # as 64-bit numbers
+
+
+@helper
 def _slot(slots: np.ndarray, stored: np.ndarray, key: np.uint64) -> np.uint64:
     """Where `key` is, or would go."""
     mask = np.uint64(len(slots) - 1)
     slot = key & mask
-    # Neither a hit nor a miss is predictable, but that one of them comes at once is.
-    while (slots[slot] != MISSING) & (stored[slots[slot]] != key):
+    while slots[slot] != MISSING and stored[np.uint32(slots[slot])] != key:
         slot = (slot + np.uint64(1)) & mask
     return slot
 
@@ -164,26 +171,21 @@ def _give_keys(
 ) -> None:
     """Fill `keys`, and flag the words that are ASCII."""
     # Hashing past a short word's end costs less than a mispredicted end of the loop.
-    keys_so_far, bits_so_far = np.empty((2, _USUAL_LETTERS), np.uint64)
+    keys_so_far = np.empty(_USUAL_LETTERS, np.uint64)
     for token in range(len(kinds)):
-        start, end = np.int64(char_spans[token, 0]), np.int64(char_spans[token, 1])
+        start, end = _span(char_spans, token)
         if kinds[token] >= LINK:
             length = min(end - start, LONGEST_DIGITS) - 1 if kinds[token] == DIGITS else 0
             keys[token] = markers[kinds[token] - LINK + length]
             continue
-        key, bits, done = SEED, np.uint64(0), start
+        key, hashed = SEED, 0
         if start + _USUAL_LETTERS <= len(chars):
             for k in range(_USUAL_LETTERS):
-                char = np.uint64(chars[np.uint64(start + k)])
-                keys_so_far[k], bits_so_far[k] = key, bits = mixed(key, char), bits | char
-            done = min(end, start + _USUAL_LETTERS)
-            last = np.uint64(done - start - 1)
-            key, bits = keys_so_far[last], bits_so_far[last]
-        for i in range(done, end):
-            char = np.uint64(chars[np.uint64(i)])
-            key, bits = mixed(key, char), bits | char
-        keys[token] = key
-        flags[token] |= tokens.ASCII if bits < 128 else 0
+                keys_so_far[k] = key = mixed(key, chars[np.uint64(start + k)])
+            hashed = min(end - start, _USUAL_LETTERS)
+            key = keys_so_far[np.uint64(hashed - 1)]
+        keys[token] = mixed_span(key, chars, start + hashed, end)
+        flags[token] |= 0 if any_match(chars, start, end, _BEYOND_ASCII) else tokens.ASCII
 
 
 @kernel
@@ -201,11 +203,9 @@ def _respell(
     """Respell in place the words whose number is MISSING, and flag those that are stored."""
     trial = np.empty(_LONGEST_RESPELLED, np.int32)
     for token in range(len(kinds)):
-        flags[token] |= tokens.KNOWN if (kinds[token] == WORD) & (numbers[token] != MISSING) else 0
-    for token in range(len(kinds)):
-        if kinds[token] | flags[token] & tokens.KNOWN != WORD:  # one branch, which is predictable
-            continue
-        start, end = np.int64(char_spans[token, 0]), np.int64(char_spans[token, 1])
+        flags[token] |= tokens.KNOWN * ((kinds[token] == WORD) & (numbers[token] != MISSING))
+    for token in places(kinds | flags & np.uint8(tokens.KNOWN), _UNKNOWN_WORD):
+        start, end = _span(char_spans, token)
         if not 2 < end - start <= _LONGEST_RESPELLED:
             continue
         if flags[token] & tokens.HAS_DIGIT:
@@ -242,10 +242,14 @@ def _add(
 
 @kernel
 def _find(slots: np.ndarray, stored: np.ndarray, keys: np.ndarray, numbers: np.ndarray) -> None:
-    """Look each key up, while the slots and stored keys of later ones are fetched."""
-    mask = np.uint64(len(slots) - 1)
+    """Look each key up. The first try has no branch, so that many wait for memory at once."""
+    if len(keys) > len(slots) // _SLOTS_A_KEY:
+        prefetch_all(slots)
+        prefetch_all(stored)
+    last_slot = np.uint64(len(slots) - 1)
     for i in range(len(keys)):
-        if i + 2 * _KEYS_AHEAD < len(keys):
-            prefetch(slots, np.int64(keys[i + 2 * _KEYS_AHEAD] & mask))
-            prefetch(stored, slots[keys[i + _KEYS_AHEAD] & mask])
+        number = slots[keys[i] & last_slot]
+        is_another = (number != MISSING) & (stored[number] != keys[i])
+        numbers[i] = number + is_another * (_DISPLACED - number)
+    for i in places(numbers, ((_DISPLACED, _DISPLACED),)):
         numbers[i] = slots[_slot(slots, stored, keys[i])]

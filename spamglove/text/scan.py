@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spamglove.jit import helper, kernel
-from spamglove.lanes import LANES, first_bit, matches
+from spamglove.lanes import LANES, any_match, first_bit, matches
 from spamglove.text import characters, hosts, links, tokens
 from spamglove.text.characters import CLASS, CURRENCY, DIGIT, LETTER, MARK, SPACE, UNSPACED, UPPER
 from spamglove.text.fold import Folded
@@ -14,6 +14,7 @@ from spamglove.text.tokens import AMOUNT, DIGITS, EMAIL, LINK, PHONE, SYMBOL, WO
 
 _BLANK, _PLUS, _OPEN, _APOSTROPHE, _AT, _DOLLAR = b" +('@$"
 _IN_WORD, _NUMERAL = ((LETTER, MARK),), ((DIGIT, DIGIT),)
+_DISGUISED = ((characters.DISGUISED, characters.DISGUISED),)
 _NEXT_THREE = 0b111  # the furthest that a number stands from its currency, as in "rs. 5"
 
 
@@ -28,7 +29,7 @@ class _Found(NamedTuple):
 
 
 def scan(folded: Folded, link_rows: np.ndarray) -> tokens.Tokens:
-    """Find the tokens; their keys and numbers are left to fill. Spaced-out letters are joined in place."""
+    """Find the tokens, without their keys and numbers. Spaced-out letters are joined in place."""
     size = len(folded.chars)
     offsets = np.empty(len(folded.offsets), np.int64)
     kinds, flags = np.empty(size, np.uint8), np.empty(size, np.uint8)
@@ -121,10 +122,7 @@ def _token(
 
 @helper
 def _is_disguised(traits: np.ndarray, start: int, end: int) -> bool:
-    seen = 0
-    for i in range(start, end):
-        seen |= traits[np.uint64(i)]
-    return seen & characters.DISGUISED != 0
+    return any_match(traits, start, end, _DISGUISED, characters.DISGUISED)
 
 
 @helper

@@ -1,17 +1,20 @@
 """A batch of texts in the layout that the kernels read."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import overload
 
 import numpy as np
 
 from spamglove.errors import InputTypeError
 
+_STARTS_SPACE = bytes({chr(code).encode()[0] for code in range(0x3001) if chr(code).isspace()})
+
 
 @dataclass(frozen=True)
-class Texts:
+class Texts(Sequence[str]):
     """Valid UTF-8 texts laid end to end: text `i` is `data[offsets[i]:offsets[i + 1]]`."""
 
     data: bytes
@@ -49,7 +52,15 @@ class Texts:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def __getitem__(self, index: int) -> str:
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Texts": ...
+    def __getitem__(self, index: int | slice) -> "str | Texts":
+        if isinstance(index, slice):  # without a step
+            first, last, _ = index.indices(len(self))
+            bounds = self.offsets[first : max(first, last) + 1]
+            return Texts(self.data[bounds[0] : bounds[-1]], bounds - bounds[0])
         return self.data[self.offsets[index] : self.offsets[index + 1]].decode()
 
     def __iter__(self) -> Iterator[str]:
@@ -59,6 +70,19 @@ class Texts:
     def sizes(self) -> np.ndarray:
         """The length of each text in bytes."""
         return self.offsets[1:] - self.offsets[:-1]
+
+    def rows_starting_with(self, first_bytes: bytes) -> np.ndarray:
+        """The rows of the texts that start with one of these bytes."""
+        wanted, filled = np.zeros(256, bool), np.flatnonzero(self.sizes)
+        wanted[list(first_bytes)] = True
+        return filled[wanted[np.frombuffer(self.data, np.uint8)[self.offsets[filled]]]]
+
+    def blank(self) -> np.ndarray:
+        """Whether each text holds nothing but white space."""
+        blank = self.sizes == 0
+        for row in self.rows_starting_with(_STARTS_SPACE).tolist():
+            blank[row] = self[row].isspace()
+        return np.asarray(blank)
 
     def select(self, keep: np.ndarray) -> "Texts":
         """The texts where the mask `keep` is true."""
@@ -81,5 +105,4 @@ class Texts:
             return [self]
         cuts = np.searchsorted(self.offsets, np.arange(0, len(self.data), size))
         bounds = np.unique(np.append(cuts, len(self)))
-        parts = (self.offsets[first : last + 1] for first, last in pairwise(bounds))
-        return [Texts(self.data[part[0] : part[-1]], part - part[0]) for part in parts]
+        return [self[first:last] for first, last in pairwise(bounds)]

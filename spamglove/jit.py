@@ -4,12 +4,13 @@ import hashlib
 import logging
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import event
+from numba.core import caching, event, runtime
 
 _PACKAGES = Path(__file__).parent.parent
 # A test holds the package to this form for its own imports.
@@ -38,16 +39,25 @@ class _FirstCompilation(event.Listener):
 event.register("numba:compile", _FirstCompilation())
 
 
+class _QuickCache(caching.FunctionCache):
+    """Loads a kernel without first importing all that Numba can compile, a third of a short run."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        runtime.rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls, and cache the result on disk."""
     # Numba only notices changes to a kernel's own file, yet it compiles in the helpers and
     # constants of others. It names the cache after the function, so that name covers them all.
     function.__qualname__ += f"_{_sources_digest(function.__module__)}"
     # nogil kernels on ordinary threads survive a fork, which Numba's own thread pools do not.
-    try:
-        return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
-    except RuntimeError:  # a read-only install and no home folder: nowhere to cache
-        return numba.njit(nogil=True, error_model="numpy")(function)
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # a read-only install and no home folder: nowhere to cache
+        compiled._cache = _QuickCache(function)
+    return compiled
 
 
 def helper(function: Callable[..., Any]) -> Any:

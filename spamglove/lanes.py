@@ -83,6 +83,25 @@ def copy(_: Any, source: Any, start: Any, size: Any, target: Any, at: Any) -> An
 
 
 @intrinsic
+def eight_bytes(_: Any, array: Any, start: Any) -> Any:
+    """Eight numbers from `start` as the bytes of one, the first lowest. Each stops at 255."""
+    vector = ir.VectorType(ir.IntType(array.dtype.bitwidth), 8)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature, arguments, 0)
+        values, most = (
+            builder.load(builder.bitcast(address, vector.as_pointer()), align=1),
+            vector([255] * 8),
+        )
+        values = builder.select(builder.icmp_unsigned("<", values, most), values, most)
+        return builder.bitcast(
+            builder.trunc(values, ir.VectorType(ir.IntType(8), 8)), ir.IntType(64)
+        )
+
+    return types.uint64(array, types.intp), generate
+
+
+@intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start to fetch the element at this flat index. One past the array's end does no harm."""
 

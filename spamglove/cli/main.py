@@ -16,7 +16,7 @@ import click
 from spamglove.cli.console import say
 from spamglove.errors import InputError, MissingExtraError
 
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OBJECTS_BETWEEN_COLLECTIONS = 300_000
 _MODULES = {
     "classify": "classify",
     "train": "train",

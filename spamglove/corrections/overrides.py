@@ -1,14 +1,17 @@
 """Lay corrections and sender rules over a model's verdicts. The scores stay the model's."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from spamglove.corrections.copies import CopyIndex
 from spamglove.corrections.senders import SenderRules
 from spamglove.corrections.store import Correction
 from spamglove.model.scorer import Scored, Scorer
 from spamglove.text.texts import Texts
+
+if TYPE_CHECKING:
+    from spamglove.corrections.copies import CopyIndex
 
 NEAR_COPY = "correction of a near-copy"
 _NO_ROWS = np.zeros(0, np.int64)
@@ -28,7 +31,11 @@ class CorrectedScorer:
         senders: SenderRules | None = None,
     ) -> None:
         self.scorer, self._senders = scorer, senders
-        self._copies = CopyIndex(corrections, scorer.model.encoder) if corrections else None
+        self._copies: CopyIndex | None = None
+        if corrections:
+            from spamglove.corrections import copies  # whose patterns take a while to compile
+
+            self._copies = copies.CopyIndex(corrections, scorer.model.encoder)
 
     def score_batch(self, texts: Texts, senders: Sequence[str] | None = None) -> Scored:
         """The model's result on one batch, with its verdicts overruled where a rule applies."""
@@ -59,7 +66,7 @@ class CorrectedScorer:
         return np.flatnonzero(rules == "allow"), np.flatnonzero(rules == "block")
 
 
-def _overrule_near_copies(copies: CopyIndex, scored: Scored, known: np.ndarray) -> None:
+def _overrule_near_copies(copies: "CopyIndex", scored: Scored, known: np.ndarray) -> None:
     texts, features, verdicts = scored
     rows, found, other_contacts = copies.near(texts, features, known)
     # With another number or host, what the model trusts may be the notice that was imitated.

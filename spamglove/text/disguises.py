@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from spamglove.jit import helper, kernel
+from spamglove.lanes import places
 from spamglove.text import domains
 from spamglove.text.characters import CLASS, DIGIT, DISGUISED, END, LETTER, SPACE, SYMBOL, UPPER
 from spamglove.text.fold import Folded
@@ -36,9 +37,7 @@ def as_displayed(texts: Texts) -> Texts:
 
 def undo_disguises(folded: Folded, table: domains.Domains) -> None:
     """Dot the i of "verıfy", and close up "usps-fee[.]top" and "usps-fee dot top", in place."""
-    suspects = np.zeros(len(folded.chars), bool)
-    _mark_suspects(folded.chars, suspects)
-    _undo(folded, np.flatnonzero(suspects), table.trie)
+    _undo(folded, table.trie)
 
 
 @kernel
@@ -54,15 +53,16 @@ def _has_override(data: np.ndarray) -> bool:
     return found
 
 
-@kernel
-def _mark_suspects(chars: np.ndarray, suspects: np.ndarray) -> None:
-    """Mark where a dot may be written, or a dotless i follows. It has no branch, for speed."""
-    for i in range(len(chars) - 2):
-        char, second, third = chars[i], chars[i + 1], chars[i + 2]
+@helper
+def _mark_suspects(chars: np.ndarray, traits: np.ndarray, suspects: np.ndarray) -> None:
+    """Mark where a dot may be disguised, or a dotless i follows. It has no branch, for speed."""
+    for i in range(len(chars) - 3):
+        before, char, second, third = chars[i], chars[i + 1], chars[i + 2], chars[i + 3]
         bracket = (char == _OPENERS[0]) | (char == _OPENERS[1]) | (char == _OPENERS[2])
         spelled = (char == _BLANK) & (second == _D) & (third == _O)
-        dot = (char == _DOT) | (char == _IDEOGRAPHIC_DOT)
-        suspects[i] = dot | bracket | spelled | (second == _DOTLESS_I)
+        spaced = (before == _BLANK) | ((second == _BLANK) & (traits[i + 3] & UPPER == 0))
+        dot = ((char == _DOT) & spaced) | (char == _IDEOGRAPHIC_DOT)
+        suspects[i + 1] = dot | bracket | spelled | (second == _DOTLESS_I)
 
 
 @helper
@@ -180,10 +180,13 @@ def _close_up_host(folded: Folded, end: int, trie: np.ndarray) -> None:
 
 
 @kernel
-def _undo(folded: Folded, suspects: np.ndarray, trie: np.ndarray) -> None:
+def _undo(folded: Folded, trie: np.ndarray) -> None:
     """Look closely at each suspect place, in order."""
     chars, dotted_until = folded.chars, 0
-    for at in suspects:
+    suspects = np.zeros(len(chars), np.uint8)
+    suspects[0] = len(chars) > 2 and chars[1] == _DOTLESS_I
+    _mark_suspects(chars, folded.traits, suspects)
+    for at in places(suspects, ((1, 1),)):
         if chars[at + 1] == _DOTLESS_I and at >= dotted_until:
             dotted_until = _dot_the_is(chars, folded.traits, at + 1)
         if at > 0:

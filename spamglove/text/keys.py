@@ -11,14 +11,15 @@ import numpy as np
 
 from spamglove.hashing import mixed, mixed_span
 from spamglove.jit import helper, kernel
-from spamglove.lanes import any_match, places, prefetch_all
+from spamglove.lanes import any_match, eight_bytes, places, prefetch_all
 from spamglove.text import tokens
 from spamglove.text.tokens import DIGITS, LINK, LONGEST_DIGITS, WORD, Tokens
 
 MISSING, _DISPLACED = -1, -2
 SEED = np.uint64(0x243F6A8885A308D3)
 _LONGEST_RESPELLED = 20
-_USUAL_LETTERS = 7
+_PACKED_LETTERS = 8
+_ALL_BITS, _HIGH_BITS = np.uint64(2**64 - 1), np.uint64(0x8080808080808080)
 _SLOTS_A_KEY = 8  # with more keys than this, reading the table in order beats missing the cache
 _UNKNOWN_WORD = ((WORD, WORD),)  # a kind without the flag KNOWN
 _BEYOND_ASCII = ((128, sys.maxunicode),)
@@ -98,6 +99,16 @@ def span_key(chars: np.ndarray, start: int, end: int) -> np.uint64:
 
 
 @helper
+def _packed_key(packed: np.uint64) -> np.uint64:
+    """The key of a word whose letters are the bytes of a number, up to the last that is not 0."""
+    key = SEED
+    for _ in range(_PACKED_LETTERS):
+        key = mixed(key, packed & np.uint64(255)) if packed else key
+        packed >>= np.uint64(8)
+    return key
+
+
+@helper
 def _span(char_spans: np.ndarray, token: int) -> tuple[int, int]:
     return char_spans[token, 0] + 0, char_spans[token, 1] + 0  # as 64-bit numbers
 
@@ -170,22 +181,25 @@ def _give_keys(
     keys: np.ndarray,
 ) -> None:
     """Fill `keys`, and flag the words that are ASCII."""
-    # Hashing past a short word's end costs less than a mispredicted end of the loop.
-    keys_so_far = np.empty(_USUAL_LETTERS, np.uint64)
-    for token in range(len(kinds)):
+    # Most are short ASCII words. Packed into one number each, they are hashed side by side.
+    others = np.empty(len(keys), np.uint8)
+    for token in range(len(keys)):
+        start, end = _span(char_spans, token)
+        size = min(end - start, _PACKED_LETTERS)
+        packed = eight_bytes(chars, start) if start + _PACKED_LETTERS <= len(chars) else _HIGH_BITS
+        keys[token] = packed = packed & _ALL_BITS >> np.uint64(64 - 8 * size)
+        others[token] = (kinds[token] >= LINK) | (end - start > size) | (packed & _HIGH_BITS != 0)
+    for token in range(len(keys)):
+        keys[token] = _packed_key(keys[token])
+        flags[token] |= 0 if others[token] else tokens.ASCII
+    for token in places(others, ((1, 1),)):
         start, end = _span(char_spans, token)
         if kinds[token] >= LINK:
             length = min(end - start, LONGEST_DIGITS) - 1 if kinds[token] == DIGITS else 0
             keys[token] = markers[kinds[token] - LINK + length]
-            continue
-        key, hashed = SEED, 0
-        if start + _USUAL_LETTERS <= len(chars):
-            for k in range(_USUAL_LETTERS):
-                keys_so_far[k] = key = mixed(key, chars[np.uint64(start + k)])
-            hashed = min(end - start, _USUAL_LETTERS)
-            key = keys_so_far[np.uint64(hashed - 1)]
-        keys[token] = mixed_span(key, chars, start + hashed, end)
-        flags[token] |= 0 if any_match(chars, start, end, _BEYOND_ASCII) else tokens.ASCII
+        else:
+            keys[token] = span_key(chars, start, end)
+            flags[token] |= 0 if any_match(chars, start, end, _BEYOND_ASCII) else tokens.ASCII
 
 
 @kernel

@@ -209,7 +209,7 @@ def _find_links(
     count, message, stop = 0, 0, 0
     floor, resume = 1, 1  # no link starts before `floor`; nothing before `resume` is tried again
     for i in marks:
-        if i < resume:
+        if i < resume or traits[i + 1] <= SPACE:
             continue
         if chars[i] == _COLON:
             start, host_start, resume, form = _around_scheme(chars, traits, i, floor)

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_LARGEST_BLOCK = 24_000_000
-_MOST_BUSY_THREADS = 6  # one reader keeps no more busy, and each holds a batch in memory
+_LARGEST_BLOCK = 33_000_000
+_MOST_BUSY_THREADS = 4  # each takes 50 MB, and the interpreter keeps few more busy
 
 
 def available_threads() -> int:

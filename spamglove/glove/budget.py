@@ -8,7 +8,7 @@ from spamglove.glove.settings import Resources
 _MB = 10**6
 _PROGRAM = 220 * _MB  # Python, NumPy and Numba, with room to compile
 _LEAST_WORK = 80 * _MB
-_READING_THREAD = 15 * _MB
+_READING_THREAD = 30 * _MB
 _BYTES_A_DISTINCT_WORD = 80  # its key, slot, count and spelling, while the tables double
 _BYTES_A_KEPT_WORD = 120
 _BYTES_A_TOKEN = 12  # in a segment: the token twice while it is gathered, and its position

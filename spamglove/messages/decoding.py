@@ -13,7 +13,7 @@ from spamglove.errors import InputError
 from spamglove.messages.limits import LONGEST_MESSAGE, check_record
 from spamglove.messages.source import LEAST_FOR_PYARROW, Source
 
-CHUNK_BYTES = 1 << 19
+CHUNK_BYTES = 1 << 20
 _STEP = 1 << 16
 _UTF8_DECODERS = utf_8.IncrementalDecoder, utf_8_sig.IncrementalDecoder
 _RETURN, _NEWLINE = b"\r\n"

@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from spamglove.messages.limits import LimitError, check_columns, check_expansion
 
-_BATCH_ROWS = 2000
+_BATCH_ROWS = 8000
 
 
 def _workbook(stream: IO[bytes]) -> Iterator[tuple[Any, list[list[str]]]]:

@@ -81,14 +81,14 @@ class KeyIndex:
     def find(self, keys: np.ndarray) -> np.ndarray:
         """The number of each key, or MISSING."""
         numbers = np.empty(len(keys), np.int32)
-        _find(self._slots, self._keys, keys, numbers)
+        _find(self._slots, self._keys, self._size, keys, numbers)
         return numbers
 
     def identify(self, batch: Tokens) -> None:
         """Give tokens their keys, reading "fr33" or "fere" as the word here that they stand for."""
         arrays = batch.chars, batch.char_spans, batch.kinds, batch.flags, batch.keys
         _give_keys(marker_keys(), *arrays)
-        _find(self._slots, self._keys, batch.keys, batch.numbers)
+        _find(self._slots, self._keys, self._size, batch.keys, batch.numbers)
         _respell(self._slots, self._keys, self._size > 0, batch.numbers, *arrays)
 
 
@@ -255,11 +255,13 @@ def _add(
 
 
 @kernel
-def _find(slots: np.ndarray, stored: np.ndarray, keys: np.ndarray, numbers: np.ndarray) -> None:
+def _find(
+    slots: np.ndarray, stored: np.ndarray, size: int, keys: np.ndarray, numbers: np.ndarray
+) -> None:
     """Look each key up. The first try has no branch, so that many wait for memory at once."""
     if len(keys) > len(slots) // _SLOTS_A_KEY:
         prefetch_all(slots)
-        prefetch_all(stored)
+        prefetch_all(stored[:size])
     last_slot = np.uint64(len(slots) - 1)
     for i in range(len(keys)):
         number = slots[keys[i] & last_slot]

@@ -99,7 +99,7 @@ class Texts(Sequence[str]):
         cut = set(indices)
         return Texts.of(text[:length] if i in cut else text for i, text in enumerate(self))
 
-    def batches(self, size: int = 1 << 18) -> "list[Texts]":
+    def batches(self, size: int = 1 << 19) -> "list[Texts]":
         """Cut into batches of about `size` bytes, so that each pass over one stays in cache."""
         if len(self.data) <= size:
             return [self]

@@ -73,11 +73,11 @@ def first_bit(mask: int) -> int:
 
 @intrinsic
 def copy(_: Any, source: Any, start: Any, size: Any, target: Any, at: Any) -> Any:
-    """`target[at : at + size] = source[start : start + size]`, for bytes that do not overlap."""
+    """`target[at : at + size] = source[start : start + size]`, where they do not overlap."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         from_, to = (_address(context, builder, signature, arguments, i) for i in (0, 3))
-        cgutils.raw_memcpy(builder, to, from_, arguments[2], 1)
+        cgutils.raw_memcpy(builder, to, from_, arguments[2], source.dtype.bitwidth // 8)
 
     return types.none(source, types.intp, types.intp, target, types.intp), generate
 
@@ -106,11 +106,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start to fetch the element at this flat index. One past the array's end does no harm."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        address = builder.bitcast(_address(context, builder, signature, arguments, 0), pointer)
-        builder.call(function, [address, *map(number, _READ_DATA_AND_KEEP)])
+        emit_prefetch(builder, _address(context, builder, signature, arguments, 0))
 
     return types.none(array, types.intp), generate
 
@@ -120,6 +116,14 @@ def prefetch_all(array: np.ndarray) -> None:
     """Fetch a flat array in order, which is many times faster than fetching its parts at random."""
     for index in range(0, len(array), _CACHE_LINE // array.itemsize):
         prefetch(array, index)
+
+
+def emit_prefetch(builder: Any, address: Any) -> None:
+    """Add the instruction that fetches an address to the code that is being built."""
+    pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(function, [builder.bitcast(address, pointer), *map(number, _READ_DATA_AND_KEEP)])
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, number: int) -> Any:

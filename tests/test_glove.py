@@ -13,6 +13,7 @@ import pytest
 
 from spamglove import GloVe, InputError, WordVectors, cooccurrence_ratios, load_vectors
 from spamglove.glove import cpu
+from spamglove.glove.block_step import train_block
 from spamglove.glove.blocks import LEAST_LOG, STEPS
 from spamglove.glove.budget import Budget
 from spamglove.glove.cooccurrence import ONE, count_cooccurrences
@@ -20,7 +21,7 @@ from spamglove.glove.corpus import pieces_of_file, pieces_of_texts
 from spamglove.glove.settings import Resources, Settings
 from spamglove.glove.store import Store
 from spamglove.glove.trainer import train_glove
-from spamglove.glove.update import train_block, weight_table
+from spamglove.glove.update import weight_table
 
 SETTINGS = Settings(dim=10, window=5, min_count=2, epochs=3)
 
@@ -75,26 +76,41 @@ def test_a_line_longer_than_a_chunk_loses_no_pair():
     )
 
 
-@pytest.mark.parametrize("dim", [5, 50])
-def test_one_update_equals_a_numpy_reference(dim):
-    random, width, rate = np.random.default_rng(0), dim + -dim % 8, 0.05
-    rows = np.pad(random.normal(0, 0.3, (2, 1, dim)), ((0, 0), (0, 0), (0, width - dim))).astype(
-        "f4"
-    )
-    states = np.array([[[0.1, 2, 3, 0]], [[-0.2, 4, 5, 0]]], "f4")
-    (word, context), log_count = rows[:, 0].astype(float), 1.5
-    miss = word @ context + 0.1 - 0.2 - log_count
+def plain_update(rows, states, i, j, log_count, rate, dim):
+    word, context = rows[0, i].copy(), rows[1, j].copy()
+    miss = word @ context + states[0, i, 0] + states[1, j, 0] - log_count
     error = (np.exp(log_count) / 10) ** 0.75 * miss
-    pair = np.array([[0, 0, (log_count - LEAST_LOG) * STEPS]], np.uint16)
-    constants = weight_table(10, 0.75), np.float32(rate), np.float32(1 / dim), (0,) * (width // 8)
-    loss = train_block(pair, rows[0], states[0], rows[1], states[1], *constants)
-    assert loss == pytest.approx(error * miss / 2, rel=1e-5)
-    np.testing.assert_allclose(rows[0, 0], word - rate * error * context / 2**0.5, atol=1e-6)
-    np.testing.assert_allclose(rows[1, 0], context - rate * error * word / 4**0.5, atol=1e-6)
-    squares = (rate * error) ** 2 * (context @ context) / dim
-    np.testing.assert_allclose(
-        states[0, 0, :3], [0.1 - error / 3**0.5, 2 + squares, 3 + error**2], rtol=1e-6
+    for side, row, other in ((0, i, context), (1, j, word)):
+        bias, vector_sum, bias_sum, _ = states[side, row]
+        rows[side, row] -= rate * error * other / vector_sum**0.5
+        states[side, row] = (
+            bias - error / bias_sum**0.5,
+            vector_sum + (rate * error) ** 2 * (other @ other) / dim,
+            bias_sum + error**2,
+            rows[side, row] @ rows[side, row],
+        )
+    return error * miss / 2
+
+
+@pytest.mark.parametrize("dim", [5, 50, 300])
+@pytest.mark.parametrize("words", [1, 40])
+def test_a_block_equals_its_updates_taken_one_at_a_time(dim, words):
+    random, width, rate = np.random.default_rng(0), dim + -dim % 16, 0.05
+    rows = np.zeros((2, words, width))
+    rows[..., :dim] = random.normal(0, 0.1, (2, words, dim))
+    states = random.uniform([-1, 1, 1, 0], [1, 5, 5, 0], (2, words, 4))
+    states[..., 3] = (rows**2).sum(axis=-1)
+    own_rows, own_states = rows.astype("f4"), states.astype("f4")
+    places, logs = random.integers(words, size=(101, 2)), random.integers(-4, 4, 101) / 2
+    pairs = np.column_stack([places, (logs - LEAST_LOG) * STEPS]).astype(np.uint16)
+    constants = weight_table(10, 0.75), np.float32(rate), np.float32(1 / dim), (0,) * (width // 16)
+    loss = train_block(pairs, own_rows[0], own_states[0], own_rows[1], own_states[1], *constants)
+    steps = zip(places, logs, strict=True)
+    assert loss == pytest.approx(
+        sum(plain_update(rows, states, i, j, log, rate, dim) for (i, j), log in steps), rel=1e-5
     )
+    np.testing.assert_allclose(own_rows, rows, atol=1e-5)
+    np.testing.assert_allclose(own_states, states, rtol=1e-4, atol=1e-5)
 
 
 def test_words_of_a_topic_end_up_together(topics_corpus):

@@ -52,7 +52,7 @@ def train(
 ) -> None:
     """Train GloVe vectors on a text file, plain or compressed.
 
-    A context window stops at the end of a line. OUT.checkpoint is written after every epoch.
+    A context window stops at the end of a line. OUT.checkpoint is written as training goes on.
 
     \b
     Example:

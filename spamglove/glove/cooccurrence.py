@@ -15,9 +15,11 @@ from spamglove.glove.budget import Budget
 from spamglove.glove.store import Store, Stored
 from spamglove.glove.vocabulary import LINE_END, NumberedCorpus
 from spamglove.jit import helper, kernel
+from spamglove.lanes import prefetch
 from spamglove.threads import ordered_map
 
 ONE = 1 << 28
+_POSITIONS_AHEAD = 4
 # A cell is two int64s: `word << 32 | context`, and the count.
 _NO_CELLS = np.empty((0, 2), np.int64)
 
@@ -218,8 +220,11 @@ def _count_rows(
                 used = _add(row, touched, used, earlier[i, 0] & 0xFFFFFFFF, earlier[i, 1])
                 i += 1
             cursors[run] = i
-        for position in positions[starts[word] : starts[word + 1]]:
-            used = _add_neighbours(row, touched, used, tokens, position, fresh, weights)
+        for i in range(starts[word], starts[word + 1]):
+            ahead = positions[min(i + _POSITIONS_AHEAD, starts[-1] - 1)]
+            for offset in (1 - len(weights), 0, len(weights) - 1):
+                prefetch(tokens, ahead + offset)
+            used = _add_neighbours(row, touched, used, tokens, positions[i], fresh, weights)
         for context in touched[:used]:
             cells[n, 0], cells[n, 1] = word << 32 | context, row[context]
             row[context] = 0

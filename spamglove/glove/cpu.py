@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from spamglove.glove.block_step import train_block
 from spamglove.glove.blocks import Blocks
 from spamglove.glove.parameters import CONTEXTS, WORDS, Parameters
+from spamglove.glove.rows import WIDTH_STEP
 from spamglove.glove.settings import Settings
-from spamglove.glove.update import WIDTH_STEP, train_block, weight_table
+from spamglove.glove.update import weight_table
 
 _PAIRS_A_THREAD = 20_000  # in a round; with fewer, waking a thread costs more than it saves
 

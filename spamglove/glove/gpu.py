@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from spamglove.errors import InputError, import_extra
-from spamglove.glove import update
 from spamglove.glove.blocks import Blocks
 from spamglove.glove.parameters import CONTEXTS, WORDS, Parameters
 from spamglove.glove.settings import Settings
+from spamglove.glove.update import BIAS, BIAS_SUM, VECTOR_SUM, update, weight_table
 
 cuda: Any = import_extra("numba.cuda", "cuda")
 
@@ -19,7 +19,7 @@ _ROWS_A_WARP = 8  # with fewer rows to share, warps overwrite too many of each o
 _EVERY_LANE = 0xFFFFFFFF
 _ZERO = np.float32(0)
 
-_step_sizes = cuda.jit(device=True)(update.step_sizes)
+_update = cuda.jit(device=True)(update)
 
 
 def require_gpu() -> None:
@@ -51,7 +51,7 @@ class GpuEpochs:
         self._constants = (
             pairs,
             cuda.to_device(np.array(bounds, np.int64)),
-            cuda.to_device(update.weight_table(settings.x_max, settings.alpha)),
+            cuda.to_device(weight_table(settings.x_max, settings.alpha)),
             np.float32(settings.learning_rate),
             np.float32(1 / settings.dim),
         )
@@ -71,6 +71,16 @@ def _warp_sum(value: Any) -> Any:
     for distance in (16, 8, 4, 2, 1):
         value += cuda.shfl_xor_sync(_EVERY_LANE, value, distance)
     return value
+
+
+@cuda.jit(device=True)
+def _state(stored: Any, square: Any) -> Any:
+    return stored[BIAS], stored[VECTOR_SUM], stored[BIAS_SUM], square
+
+
+@cuda.jit(device=True)
+def _set_state(stored: Any, state: Any) -> None:
+    stored[BIAS], stored[VECTOR_SUM], stored[BIAS_SUM], _ = state
 
 
 @cuda.jit(fastmath=True)
@@ -98,13 +108,20 @@ def train_round(
             dot += word[k] * context[k]
             word_square += word[k] * word[k]
             context_square += context[k] * context[k]
-        products = _warp_sum(dot), _warp_sum(word_square), _warp_sum(context_square)
-        word_step, context_step = _ZERO, _ZERO
+        dot, word_square = _warp_sum(dot), _warp_sum(word_square)
+        context_square, word_step, context_step = _warp_sum(context_square), _ZERO, _ZERO
         if lane == 0:
+            # The squares are summed afresh, because kept ones would drift with each lost update.
             word_state, context_state = states[WORDS, group, i], states[CONTEXTS, other, j]
-            word_step, context_step, pair_loss = _step_sizes(
-                products, word_state, context_state, code, weights[code], rate, per_dim
+            old_word, old_context = (
+                _state(word_state, word_square),
+                _state(context_state, context_square),
             )
+            (word_step, context_step), new_word, new_context, pair_loss = _update(
+                dot, old_word, old_context, code, weights[code], rate, per_dim
+            )
+            _set_state(word_state, new_word)
+            _set_state(context_state, new_context)
             total += pair_loss
         word_step = cuda.shfl_sync(_EVERY_LANE, word_step, 0)
         context_step = cuda.shfl_sync(_EVERY_LANE, context_step, 0)

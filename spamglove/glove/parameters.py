@@ -10,19 +10,28 @@ import numpy as np
 
 from spamglove.errors import InputError
 from spamglove.files import atomic_write
+from spamglove.glove.rows import WIDTH_STEP
 from spamglove.glove.settings import Settings
-from spamglove.glove.update import BIAS_SUM, VECTOR_SUM, WIDTH_STEP
+from spamglove.glove.update import BIAS_SUM, SQUARE, VECTOR_SUM
+from spamglove.jit import kernel
+from spamglove.threads import ordered_map
 from spamglove.vectors.word_vectors import WordVectors
 
 CHECKPOINT_FORMAT = 1
 WORDS, CONTEXTS = range(2)
 _RECENCY = 10
-_ARRAYS = ("vectors", "states", "result")
+_NUMBERS_FOR_THREADS = 2_000_000
+_STORED_STEP = 8
 
 
 def padded_width(dim: int) -> int:
     """The length of a row in memory."""
     return dim + -dim % WIDTH_STEP
+
+
+def stored_width(dim: int) -> int:
+    """The length of a row in a checkpoint, which also decides the number of groups."""
+    return dim + -dim % _STORED_STEP
 
 
 @dataclass
@@ -50,25 +59,35 @@ class Parameters:
                     vectors[:, i % groups, i // groups, :dim] = init[word] / 2
         states = _aligned_zeros((*shape, 4))
         states[..., [VECTOR_SUM, BIAS_SUM]] = 1
+        states[..., SQUARE] = _squares(vectors)
         return cls(vectors, states, np.zeros((shape[2], groups, dim), np.float32))
 
-    def finish_epoch(self) -> None:
-        """Fold word plus context vectors into `result`.
+    @property
+    def are_finite(self) -> bool:
+        """Whether the vectors were, when the last epoch finished."""
+        return bool(np.isfinite(self.states[..., SQUARE]).all())
 
-        It averages over the last tenth or so of the epochs, which cancels some of the steps' noise.
+    def finish_epoch(self, threads: int = 1) -> None:
+        """Fold word plus context vectors into `result`, and free the squares of rounding errors.
+
+        `result` averages over the last tenth or so of the epochs, to cancel some of their noise.
         """
         self.epochs_done += 1
-        share, dim = _RECENCY / (self.epochs_done + _RECENCY - 1), self.result.shape[-1]
-        for group, sides in enumerate(self.vectors[..., :dim].swapaxes(0, 1)):
-            self.result[:, group] += share * (
-                sides[WORDS] + sides[CONTEXTS] - self.result[:, group]
-            )
+        share = _RECENCY / (self.epochs_done + _RECENCY - 1)
+
+        def finish_group(group: int) -> None:
+            sides, result = self.vectors[:, group], self.result[:, group]
+            self.states[:, group, :, SQUARE] = _squares(sides)
+            _move_towards_sum(result, sides[WORDS], sides[CONTEXTS], np.float32(share))
+
+        is_large = self.vectors.size > _NUMBERS_FOR_THREADS
+        list(ordered_map(finish_group, range(self.vectors.shape[1]), threads if is_large else 1))
 
     def save(self, path: Path, run: dict[str, Any]) -> None:
         """Write a checkpoint. `run` describes the corpus and settings that it belongs to."""
         head = json.dumps({"format": CHECKPOINT_FORMAT, "epochs": self.epochs_done, "run": run})
         with atomic_write(path) as stream:
-            np.savez(stream, head=np.array(head), **{name: getattr(self, name) for name in _ARRAYS})
+            np.savez(stream, head=np.array(head), **self._stored_arrays())
 
     def restore(self, path: Path, run: dict[str, Any]) -> None:
         """Continue from a checkpoint of the same run."""
@@ -82,13 +101,31 @@ class Parameters:
                         f"{path} was made with another {' and '.join(changed)}; "
                         "resume with the same corpus and settings, or start afresh"
                     )
-                for name in _ARRAYS:
-                    getattr(self, name)[:] = stored[name]
+                for name, array in self._stored_arrays().items():
+                    array[:] = stored[name]
+                self.states[..., SQUARE] = _squares(self.vectors)
                 self.epochs_done = int(head["epochs"])
         except InputError:
             raise
         except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
             raise InputError(f"{path} is not a whole checkpoint; start afresh") from error
+
+    def _stored_arrays(self) -> dict[str, Any]:
+        vectors = self.vectors[..., : stored_width(self.result.shape[-1])]
+        return {"vectors": vectors, "states": self.states, "result": self.result}
+
+
+def _squares(vectors: np.ndarray) -> np.ndarray:
+    return np.asarray(np.einsum("...k,...k", vectors, vectors))
+
+
+@kernel
+def _move_towards_sum(
+    result: np.ndarray, words: np.ndarray, contexts: np.ndarray, share: np.float32
+) -> None:
+    for row in range(len(result)):
+        for k in range(result.shape[1]):
+            result[row, k] += share * (words[row, k] + contexts[row, k] - result[row, k])
 
 
 def _aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import time
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
@@ -15,7 +16,7 @@ from spamglove.glove.budget import Budget
 from spamglove.glove.cooccurrence import count_within_budget
 from spamglove.glove.corpus import Piece
 from spamglove.glove.cpu import CpuEpochs
-from spamglove.glove.parameters import Parameters, padded_width
+from spamglove.glove.parameters import Parameters, padded_width, stored_width
 from spamglove.glove.settings import Resources, Settings
 from spamglove.glove.store import Store
 from spamglove.glove.vocabulary import NumberedCorpus, read_corpus
@@ -25,6 +26,9 @@ from spamglove.vectors.word_vectors import WordVectors
 
 if TYPE_CHECKING:
     from spamglove.glove.gpu import GpuEpochs
+
+_SAVED_EVERY_EPOCH = 10_000_000  # bytes
+_SHARE_FOR_SAVING = 0.03  # of the time; one save of more can take half as long as an epoch
 
 
 def train_glove(
@@ -41,7 +45,7 @@ def train_glove(
     """The vectors, and the mean loss of each epoch that ran.
 
     With `init`, training adapts those vectors; its words that the corpus lacks stay as they were.
-    A `checkpoint` is written after every epoch, and `resume` continues from it.
+    A `checkpoint` is written as training goes on, and `resume` continues from it.
     """
     resources = resources or Resources()
     epochs_class = _epochs_class(resources.device)
@@ -63,14 +67,18 @@ def train_glove(
         if parameters.epochs_done > settings.epochs:
             raise InputError(f"{checkpoint} is at epoch {parameters.epochs_done}; ask for no fewer")
         epochs, losses = epochs_class(blocks, parameters, settings, resources.threads), []
+        next_save = 0.0
         for epoch in range(parameters.epochs_done, settings.epochs):
             rounds = np.random.default_rng([settings.seed, epoch]).permutation(blocks.groups)
             losses.append(epochs.run(rounds) / blocks.pairs)
-            if not math.isfinite(losses[-1] + parameters.vectors.sum()):
+            parameters.finish_epoch(resources.threads)
+            if not (math.isfinite(losses[-1]) and parameters.are_finite):
                 raise InputError(f"the loss diverged in epoch {epoch + 1}; lower the learning rate")
-            parameters.finish_epoch()
-            if checkpoint:
+            now = time.monotonic()
+            if checkpoint and (now >= next_save or epoch + 1 == settings.epochs):
                 parameters.save(checkpoint, run)
+                if parameters.vectors.nbytes > _SAVED_EVERY_EPOCH:
+                    next_save = now + (time.monotonic() - now) / _SHARE_FOR_SAVING
             progress("Training", (epoch + 1) / settings.epochs, f"loss {losses[-1]:.4f}")
     words, matrix = text.words, parameters.result.reshape(-1, settings.dim)[: len(text.words)]
     if init:
@@ -97,7 +105,7 @@ def _count(
 ) -> Blocks:
     words = len(text.words)
     groups, threads = (
-        choose_groups(words, padded_width(settings.dim)),
+        choose_groups(words, stored_width(settings.dim)),
         budget.counting_threads(words),
     )
     progress("Counting", 0, "")

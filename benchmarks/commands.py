@@ -57,7 +57,7 @@ def commands(inputs: Inputs) -> None:
         "`evaluate`, 300,000": ["evaluate", large],
         "`compare`, small": ["compare", small],
         "`learn`, one": ["learn", "--ham", "--text", "Lunch at 12?"],
-        "`learn`, 300,000": ["learn", "--ham", large],
+        "`learn`, 300,000": ["learn", large],
         "`corrections export`, 300,000": ["corrections", "export", "-o", folder / "out.csv"],
         "`forget`, 300,000": ["forget", large],
         "`senders allow`": ["senders", "allow", "Mum"],

@@ -9,9 +9,8 @@ from spamglove.jit import kernel
 from spamglove.lanes import Ranges, copy, places
 from spamglove.text.texts import Texts
 
-MISSING_NUMBER = -1
-_NUMBER_BYTES = 20
-_ZERO, _POINT = b"0."
+_NUMBER_BYTES = 24
+_ZERO, _POINT, _MINUS = b"0.-"
 
 
 class Cells(NamedTuple):
@@ -51,13 +50,13 @@ class Escapes:
         return Texts(joined([between, replacements], ["", ""]), offsets)
 
 
-def decimal_cells(numbers: np.ndarray, decimals: int, missing: str) -> Cells:
-    """Whole numbers from 0, over `10**decimals`, without zeros at the end of a fraction."""
+def decimal_cells(numbers: np.ndarray, decimals: int, missing: str = "") -> Cells:
+    """Rounded numbers of up to 15 digits, without zeros at the end. NaN becomes `missing`."""
     end = len(numbers) * _NUMBER_BYTES
     data = np.empty(end + len(missing), np.uint8)
     data[end:] = list(missing.encode())
     cells = Cells(data, np.full(len(numbers), end), np.full(len(numbers), len(missing)))
-    _write_decimals(numbers.astype(np.int64, copy=False), decimals, *cells)
+    _write_decimals(np.rint(numbers * 10.0**decimals), decimals, *cells)
     data.flags.writeable = False  # as the bytes of texts are, so one kernel serves both
     return cells
 
@@ -101,12 +100,12 @@ def _append_cells(
 def _write_decimals(
     numbers: np.ndarray, decimals: int, data: np.ndarray, starts: np.ndarray, sizes: np.ndarray
 ) -> None:
-    """Write each number backwards from the end of its share of `data`."""
+    """Write each whole number over `10**decimals`, backwards from the end of its room."""
     ten = np.uint64(10)
     for row in range(len(numbers)):
-        if numbers[row] == MISSING_NUMBER:
+        if np.isnan(numbers[row]):
             continue
-        rest = np.uint64(numbers[row])
+        rest = np.uint64(abs(numbers[row]))
         start = end = (row + 1) * _NUMBER_BYTES
         for _ in range(decimals):
             start, digit, rest = start - 1, rest % ten, rest // ten
@@ -120,4 +119,7 @@ def _write_decimals(
             data[np.uint64(start)] = _ZERO + np.int64(digit)
             if not rest:
                 break
+        if numbers[row] < 0:
+            start -= 1
+            data[np.uint64(start)] = _MINUS
         starts[row], sizes[row] = start, end - start

@@ -8,19 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spamglove.classify.cells import MISSING_NUMBER, Cells, Escapes, decimal_cells, joined
+from spamglove.classify.cells import Cells, Escapes, decimal_cells, joined
 from spamglove.errors import InputError
 from spamglove.lanes import ranges_of
 from spamglove.messages.formulas import defused
 from spamglove.model.verdicts import Choices
 from spamglove.text.texts import Texts
 
-
-class RawJson(list[str]):
-    """A column whose values are JSON already."""
-
-
-Column = Texts | Sequence[str] | Choices | np.ndarray  # of truths, or of numbers from 0
+Column = Sequence[str] | Choices | np.ndarray | Cells  # which are written as they are
 
 
 class _Dialect(NamedTuple):
@@ -89,7 +84,7 @@ def _lines(
     cells = [_cells(column, dialect) for column in columns.values()]
     if keep is not None:
         cells = [column.take(np.flatnonzero(keep)) for column in cells]
-    quotes = ("" if isinstance(c, np.ndarray | RawJson) else '"' for c in columns.values())
+    quotes = ("" if isinstance(c, np.ndarray | Cells) else '"' for c in columns.values())
     around = zip(marks, pairwise(["", *quotes, ""]), strict=True)
     opening, *endings = (closing + mark + opening for mark, (closing, opening) in around)
     return joined(cells, endings, opening)
@@ -98,13 +93,11 @@ def _lines(
 def _cells(column: Column, dialect: _Dialect) -> Cells:
     if isinstance(column, Choices):
         return _cells(column.values, dialect).take(column.codes)
-    if isinstance(column, RawJson):
-        return Cells.of(Texts.of(column))
+    if isinstance(column, Cells):
+        return column
     if not isinstance(column, np.ndarray):
         return Cells.of(dialect.escaped(Texts.of(column)))
     if column.dtype == bool:
         return _TRUTHS.take(column)
-    if column.dtype.kind != "f":
-        return decimal_cells(column, 0, dialect.missing)
-    scaled = np.where(np.isnan(column), MISSING_NUMBER, np.rint(column * 10**_SCORE_DECIMALS))
-    return decimal_cells(scaled, _SCORE_DECIMALS, dialect.missing)
+    decimals = _SCORE_DECIMALS if column.dtype.kind == "f" else 0
+    return decimal_cells(column, decimals, dialect.missing)

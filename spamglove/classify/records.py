@@ -1,6 +1,5 @@
 """A batch of messages and its verdicts as output records, for the command line and the server."""
 
-import json
 from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from spamglove.choices import OUTCOMES
-from spamglove.classify.output import Column, RawJson, csv_header, to_csv, to_json_lines
+from spamglove.classify.explanations import explanations_json
+from spamglove.classify.output import Column, csv_header, to_csv, to_json_lines
 from spamglove.classify.terminal_table import TABLE_HEADER, to_table
 from spamglove.corrections.overrides import NEAR_COPY, CorrectedScorer
 from spamglove.errors import InputError
 from spamglove.messages.formulas import VERDICT_NAMES
 from spamglove.messages.limits import LONGEST_MESSAGE
 from spamglove.messages.read import Batch
-from spamglove.model.explain import Explanation, explain
+from spamglove.model.explain import Explanations
 from spamglove.model.verdicts import LAST_FIELDS, Choices
 
 _RESERVED_NAMES = (*VERDICT_NAMES, "explanation", "sender", "date", *LAST_FIELDS)
@@ -85,7 +85,9 @@ def render(corrected: CorrectedScorer, layout: Layout, batch: Batch) -> Rendered
         **verdicts.fields(),
     }
     if layout.explain:
-        columns["explanation"] = _explanations(explain(corrected.scorer, scored), layout.format)
+        explained = Explanations(corrected.scorer, scored)
+        is_json = layout.format == "jsonl"
+        columns["explanation"] = explanations_json(explained) if is_json else explained.reasons()
     columns |= input_columns(batch, layout.keep_columns)
     columns |= {name: columns.pop(name) for name in LAST_FIELDS}
     keep = np.isin(OUTCOMES, layout.only)[outcomes] if layout.only else None
@@ -96,12 +98,6 @@ def render(corrected: CorrectedScorer, layout: Layout, batch: Batch) -> Rendered
     else:
         data = to_csv(_under_header(columns, layout, batch, tally), keep)
     return Rendered(data, tally, batch.bytes_read)
-
-
-def _explanations(explanations: list[Explanation], format: str) -> Column:
-    if format == "jsonl":
-        return RawJson(json.dumps(item, default=vars, ensure_ascii=False) for item in explanations)
-    return list(map(str, explanations))
 
 
 def _under_header(

@@ -17,6 +17,7 @@ from spamglove.messages.source import Notes, ReadOptions
 from spamglove.progress import Progress
 from spamglove.threads import pipeline
 
+_EXPLAINED_AT_ONCE = 2500  # messages; each takes twenty times its size as JSON
 _BYTES_A_JOB = 4_000_000  # each job carries the model, so it must be worth that
 
 
@@ -34,6 +35,8 @@ def classify_sources(
     batches = chain.from_iterable(
         [item] if isinstance(item, Batch) else read_batches(item, options, notes) for item in inputs
     )
+    if layout.explain:
+        batches = chain.from_iterable(batch.parts(_EXPLAINED_AT_ONCE) for batch in batches)
     head = list(islice(batches, 1))
     files = [item for item in inputs if isinstance(item, str) and os.path.isfile(item)]
     if notes.counts[EMPTY_NOTE] == len(inputs):

@@ -17,6 +17,7 @@ from spamglove.cli.console import say
 from spamglove.errors import InputError, MissingExtraError
 
 _OBJECTS_BETWEEN_COLLECTIONS = 300_000
+_SECONDS_A_TURN = 0.0005  # so that a reader in Python does not keep the kernels' threads waiting
 _MODULES = {
     "classify": "classify",
     "train": "train",
@@ -102,6 +103,7 @@ def run() -> NoReturn:
     logger.setLevel(logging.INFO)
     # Numba's start makes many objects and little garbage; searching them takes a fifth of a run.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    sys.setswitchinterval(_SECONDS_A_TURN)
     status = main(sys.argv[1:])
     gc.freeze()
     sys.exit(status)

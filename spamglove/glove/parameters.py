@@ -123,6 +123,7 @@ def _squares(vectors: np.ndarray) -> np.ndarray:
 def _move_towards_sum(
     result: np.ndarray, words: np.ndarray, contexts: np.ndarray, share: np.float32
 ) -> None:
+    """Move each row of `result` this share of the way to word plus context."""
     for row in range(len(result)):
         for k in range(result.shape[1]):
             result[row, k] += share * (words[row, k] + contexts[row, k] - result[row, k])

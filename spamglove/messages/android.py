@@ -1,7 +1,7 @@
 """Android's messages, whose fields have the same names in every app's export."""
 
+import time
 from collections.abc import Container
-from datetime import UTC, datetime
 from typing import Any
 
 _BOXES = frozenset("123456")  # received, sent, draft, outbox, failed and queued
@@ -53,6 +53,6 @@ def _mms_text(record: dict[str, Any]) -> str:
 def _date(ticks: Any) -> Any:
     try:
         seconds = number // 1000 if (number := int(ticks)) >= _LEAST_MILLISECONDS else number
-        return datetime.fromtimestamp(seconds, UTC).isoformat()
+        return time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime(seconds))
     except (TypeError, ValueError, OverflowError, OSError):
         return "" if ticks == "null" else ticks

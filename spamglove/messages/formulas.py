@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import compress, pairwise, repeat
 
 import numpy as np
 
@@ -13,14 +13,16 @@ VERDICT_NAMES = ("source", "row", "text", "label", "score", "unsure", "decided_b
 CORRECTION_NAMES = ("label", "text", "date")
 
 # A formula behind apostrophes gets one more, so that taking one off always gives the text back.
-_FORMULA = re.compile(r"(?!\+[\d ()-]+\Z)'*[=+@\t\r-]")
+_FORMULA = re.compile(rb"(?!\+[\d ()-]+\Z)'*[=+@\t\r-]")
 _MAY_START_FORMULA = b"'=+-@\t\r"
 
 
 def defused(texts: Texts) -> Texts:
     """The texts, with an apostrophe before each formula. A phone number is none."""
-    suspects = texts.rows_starting_with(_MAY_START_FORMULA).tolist()
-    risky = [row for row in suspects if _FORMULA.match(texts[row])]
+    suspects = texts.rows_starting_with(_MAY_START_FORMULA)
+    starts, ends = texts.offsets[suspects].tolist(), texts.offsets[suspects + 1].tolist()
+    found = map(_FORMULA.match, repeat(texts.data), starts, ends)
+    risky = list(compress(suspects.tolist(), found))
     if not risky:
         return texts
     cuts = [0, *texts.offsets[risky].tolist(), len(texts.data)]
@@ -30,7 +32,7 @@ def defused(texts: Texts) -> Texts:
 
 def restored(cell: str) -> str:
     """The text that `defused` made this cell of."""
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell.encode(), 1) else cell
 
 
 def is_own_table(names: Sequence[str]) -> bool:

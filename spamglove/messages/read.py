@@ -49,6 +49,20 @@ class Batch:
             {"sender": [sender] * len(packed)} if sender else {},
         )
 
+    def parts(self, size: int) -> "Iterator[Batch]":
+        """The same messages in batches of up to `size`."""
+        for first in range(0, len(self.rows), size):
+            own = slice(first, first + size)
+            yield Batch(
+                self.source,
+                self.rows[own],
+                self.texts[own],
+                {name: column[own] for name, column in self.fields.items()},
+                {name: column[own] for name, column in self.others.items()},
+                {i - first: why for i, why in self.faults.items() if first <= i < first + size},
+                0 if first else self.bytes_read,
+            )
+
 
 def list_sources(paths: Iterable[StrPath], notes: Notes) -> list[str]:
     """The paths, with each folder replaced by the message files below it, in order."""

@@ -1,21 +1,21 @@
 """Say which words and links decided a score."""
 
 from dataclasses import dataclass
-from itertools import compress, pairwise
+from itertools import pairwise
 
 import numpy as np
 
 from spamglove.model.encoder import Features
 from spamglove.model.heads import Head
 from spamglove.model.policy import Policy
-from spamglove.model.reasons import link_reason, reason
+from spamglove.model.reasons import MOST_LINKS, link_reason, reason, strongest_words
 from spamglove.model.reputation import FLAG_NAMES
 from spamglove.model.scorer import Scored, Scorer
 from spamglove.text import hosts
-from spamglove.text.texts import Texts
-from spamglove.text.tokens import DISGUISED, EMAIL, LINK, SYMBOL, Tokens
+from spamglove.text.tokens import DISGUISED, EMAIL, SYMBOL
 
 _UNREMARKABLE = hosts.HTTP | hosts.HTTPS | hosts.WWW | hosts.HAS_PATH | hosts.SUBDOMAIN
+_NOTES = ("disguised", *FLAG_NAMES)
 _PATH_POINTS = 8
 
 
@@ -45,44 +45,82 @@ class Explanation:
 
 def explain(scorer: Scorer, scored: Scored) -> list[Explanation]:
     """Explain each message of a scored batch."""
-    encoder, (texts, features, verdicts) = scorer.model.encoder, scored
-    tokens, texts = features.tokens, encoder.cleaner.displayed(texts)
-    baseline, contributions = _contributions(scorer.model.head, scorer.policy, features)
-    strings, (starts, ends) = list(texts), _character_spans(texts, tokens).T.tolist()
-    pieces = [
-        strings[message][start:end]
-        for message, start, end in zip(tokens.messages.tolist(), starts, ends, strict=True)
-    ]
-    evidence = list(map(Evidence, pieces, starts, ends, contributions.tolist(), _notes(features)))
-    blocked = verdicts.scores > scorer.policy.blocking.threshold  # whatever overruled the model
-    reasons = _reasons(features, evidence, blocked, encoder.unfamiliar(tokens))
-    bounds = pairwise(tokens.offsets.tolist())
-    return [
-        Explanation(margin, baseline if last > first else margin, evidence[first:last], words)
-        for margin, (first, last), words in zip(
-            verdicts.margins.tolist(), bounds, reasons, strict=True
-        )
-    ]
-
-
-def _reasons(
-    features: Features, evidence: list[Evidence], blocked: np.ndarray, unfamiliar: np.ndarray
-) -> list[str]:
-    tokens, messages = features.tokens, features.tokens.messages
-    is_word = ~np.isin(tokens.kinds, (SYMBOL, LINK, EMAIL))
-    disguised = np.bincount(
-        messages[is_word & (tokens.flags & DISGUISED > 0)], minlength=len(tokens)
+    explained = Explanations(scorer, scored)
+    notes, note_codes = explained.notes()
+    fields = (
+        explained.pieces(slice(None)),
+        *explained.character_spans().T.tolist(),
+        explained.contributions.tolist(),
+        map(notes.__getitem__, note_codes.tolist()),
     )
-    links: list[list[str]] = [[] for _ in range(len(tokens))]
-    judged = zip(tokens.link_tokens.tolist(), *(a.tolist() for a in features.links), strict=True)
-    for token, flags, (first, last) in judged:
-        brand = " ".join(item.text for item in evidence[first : last + 1]) if first >= 0 else ""
-        links[messages[token]].append(link_reason(evidence[token].text, flags, brand))
-    words = [(item.contribution, item.text) for item in compress(evidence, is_word.tolist())]
-    bounds = np.concatenate([[0], np.cumsum(is_word)])[tokens.offsets].tolist()
-    own_words = (words[first:last] for first, last in pairwise(bounds))
-    facts = blocked.tolist(), (disguised > 0).tolist(), unfamiliar.tolist()
-    return list(map(reason, links, own_words, *facts))
+    evidence = list(map(Evidence, *fields))
+    own = (evidence[first:last] for first, last in pairwise(explained.bounds.tolist()))
+    margins, baselines = explained.margins.tolist(), explained.baselines.tolist()
+    return list(map(Explanation, margins, baselines, own, explained.reasons()))
+
+
+class Explanations:
+    """A batch's explanations as arrays. Message `m` has the tokens from `bounds[m]` on."""
+
+    def __init__(self, scorer: Scorer, scored: Scored) -> None:
+        self._encoder, (texts, self._features, verdicts) = scorer.model.encoder, scored
+        self._tokens = self._features.tokens
+        self._messages = self._tokens.messages
+        # Whatever overruled the model, its own verdict is the one to explain.
+        self._blocked = verdicts.scores > scorer.policy.blocking.threshold
+        baseline, self.contributions = _contributions(
+            scorer.model.head, scorer.policy, self._features
+        )
+        self.bounds, self.margins = self._tokens.offsets, verdicts.margins
+        self.baselines = np.where(np.diff(self.bounds) > 0, baseline, self.margins)
+        self.texts = self._encoder.cleaner.displayed(texts)
+        self.byte_spans = self._tokens.byte_spans + self.texts.offsets[self._messages, None]
+
+    def pieces(self, tokens: np.ndarray | slice) -> list[str]:
+        """These tokens as they are written."""
+        data, (starts, ends) = self.texts.data, self.byte_spans[tokens].T.tolist()
+        return [data[start:end].decode() for start, end in zip(starts, ends, strict=True)]
+
+    def character_spans(self) -> np.ndarray:
+        """Each token's place in its text. Every byte but a continuation byte starts a character."""
+        continuations = np.flatnonzero(np.frombuffer(self.texts.data, np.uint8) & 0xC0 == 0x80)
+        before = continuations.searchsorted(self.texts.offsets)[self._messages, None]
+        return self._tokens.byte_spans - (continuations.searchsorted(self.byte_spans) - before)
+
+    def notes(self) -> tuple[list[tuple[str, ...]], np.ndarray]:
+        """The distinct sets of notes, and the number of each token's."""
+        bits = (self._tokens.flags & DISGUISED > 0).astype(np.int32)
+        bits[self._tokens.link_tokens] |= (self._features.links.flags & ~_UNREMARKABLE) << 1
+        distinct = np.union1d(bits[bits > 0], [0])
+        notes = [
+            tuple(name for bit, name in enumerate(_NOTES) if flags >> bit & 1)
+            for flags in distinct.tolist()
+        ]
+        return notes, distinct.searchsorted(bits)
+
+    def reasons(self) -> list[str]:
+        """Each message's reason, in words."""
+        tokens, messages = self._tokens, self._messages
+        is_word = (tokens.kinds < SYMBOL) | (tokens.kinds > EMAIL)
+        disguised = np.zeros(len(tokens), bool)
+        disguised[messages[is_word & (tokens.flags & DISGUISED > 0)]] = True
+        support = np.where(self._blocked, 1, -1)[messages] * self.contributions * is_word
+        chosen, bounds = strongest_words(self.texts, self.byte_spans, support, self.bounds)
+        words = self.pieces(chosen)
+        own_words = (words[first:last] for first, last in pairwise(bounds.tolist()))
+        facts = self._blocked, disguised, self._encoder.unfamiliar(tokens)
+        return list(map(reason, self._link_reasons(), own_words, *(f.tolist() for f in facts)))
+
+    def _link_reasons(self) -> list[tuple[str, ...]]:
+        tokens, (all_flags, brands) = self._tokens, self._features.links
+        reasons: list[tuple[str, ...]] = [()] * len(tokens)
+        written, messages = self.pieces(tokens.link_tokens), tokens.link_messages.tolist()
+        links = zip(written, messages, all_flags.tolist(), brands.tolist(), strict=True)
+        for link, message, flags, (first, last) in links:
+            if len(reasons[message]) < MOST_LINKS:
+                brand = " ".join(self.pieces(slice(first, last + 1))) if first >= 0 else ""
+                reasons[message] += (link_reason(link, flags, brand),)
+        return reasons
 
 
 def _contributions(head: Head, policy: Policy, features: Features) -> tuple[float, np.ndarray]:
@@ -98,7 +136,7 @@ def _contributions(head: Head, policy: Policy, features: Features) -> tuple[floa
     # The slopes are sampled, so they are nudged along each move until the shares add up exactly.
     misses = gains - (slopes * moves).sum(axis=1)
     slopes += moves * (misses / np.maximum((moves**2).sum(axis=1), 1e-30))[:, None]
-    return baseline, (shares * slopes[messages]).sum(axis=1)
+    return baseline, np.einsum("tk,tk->t", shares, slopes.take(messages, axis=0))
 
 
 def _mean_slopes(policy: Policy, start: np.ndarray, moves: np.ndarray) -> np.ndarray:
@@ -106,29 +144,10 @@ def _mean_slopes(policy: Policy, start: np.ndarray, moves: np.ndarray) -> np.nda
 
     With two classes it is constant. With more, it follows the likeliest class on each side.
     """
-    pulls = np.zeros((len(moves), len(policy.classes)))
+    pulls = np.zeros((len(policy.classes), len(moves)))  # by class, for long rows to work along
     for share in (np.arange(_PATH_POINTS) + 0.5) / _PATH_POINTS:
-        logits = policy.logits(start + share * moves)
+        logits = policy.logits(start + share * moves).T.copy()
         for side, sign in ((policy.is_blocked, 1), (~policy.is_blocked, -1)):
-            odds = np.exp(logits[:, side] - logits[:, side].max(axis=1, keepdims=True))
-            pulls[:, side] += sign * odds / odds.sum(axis=1, keepdims=True)
-    return np.asarray(pulls @ policy.slopes.T / _PATH_POINTS)
-
-
-def _notes(features: Features) -> list[tuple[str, ...]]:
-    tokens = features.tokens
-    notes: list[tuple[str, ...]] = [()] * len(tokens.kinds)
-    for token in np.flatnonzero(tokens.flags & DISGUISED):
-        notes[token] = ("disguised",)
-    remarkable = (features.links.flags & ~_UNREMARKABLE).tolist()
-    for token, flags in zip(tokens.link_tokens, remarkable, strict=True):
-        notes[token] += tuple(name for bit, name in enumerate(FLAG_NAMES) if flags >> bit & 1)
-    return notes
-
-
-def _character_spans(texts: Texts, tokens: Tokens) -> np.ndarray:
-    """The tokens' spans in characters. Every byte but a continuation byte starts one."""
-    starts_character = np.frombuffer(texts.data, np.uint8) & 0xC0 != 0x80
-    before = np.concatenate([[0], np.cumsum(starts_character)])
-    first_bytes = texts.offsets[tokens.messages, None]
-    return np.asarray(before[first_bytes + tokens.byte_spans] - before[first_bytes])
+            odds = np.exp(logits[side] - logits[side].max(axis=0))
+            pulls[side] += sign * odds / odds.sum(axis=0)
+    return np.asarray(np.einsum("cm,dc->md", pulls, policy.slopes) / _PATH_POINTS)

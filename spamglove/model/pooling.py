@@ -128,6 +128,7 @@ def _weighted_means(
 
 @kernel
 def _rows_of_known(numbers: np.ndarray, of_known: np.ndarray, rows: np.ndarray) -> None:
+    """Fill `rows` for the tokens that have a number."""
     for token in range(len(rows) if len(of_known) else 0):
         row = of_known[min(np.uint32(numbers[token]), np.uint32(len(of_known) - 1))]
         rows[token] = row | numbers[token] >> 31  # MISSING stays so, without a branch

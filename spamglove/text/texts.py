@@ -32,14 +32,20 @@ class Texts(Sequence[str]):
                 "expected one column of messages, not a table; write table['text']"
             )
         try:
-            encoded = [str.encode(text, "utf-8", "replace") for text in texts]
+            strings = list(texts)
+            whole = "".join(strings)
         except TypeError as error:
             raise InputTypeError(
                 "every message must be a string; replace missing ones by ''"
             ) from error
-        offsets = np.zeros(len(encoded) + 1, np.int64)
-        np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
-        return cls(b"".join(encoded), offsets)
+        offsets = np.zeros(len(strings) + 1, np.int64)
+        if whole.isascii():
+            data, sizes = whole.encode(), map(len, strings)
+        else:
+            encoded = [text.encode("utf-8", "replace") for text in strings]
+            data, sizes = b"".join(encoded), map(len, encoded)
+        np.cumsum(np.fromiter(sizes, np.int64, len(strings)), out=offsets[1:])
+        return cls(data, offsets)
 
     @classmethod
     def of_lines(cls, lines: bytes) -> "Texts":

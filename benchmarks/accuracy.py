@@ -14,7 +14,6 @@ from spamglove.evaluation.out_of_fold import out_of_fold, recipe_trial, verdict_
 from spamglove.evaluation.validation import light_vectors
 from spamglove.text.texts import Texts
 from spamglove.training.dataset import Dataset
-from spamglove.training.evidence import FAMILY_WEIGHTS
 from spamglove.training.recipe import Recipe
 from spamglove.training.splits import grouped_folds
 
@@ -81,14 +80,13 @@ def real(inputs: Inputs) -> None:
     print(f"{seen.sum()} of the {len(texts):,} are near-copies of training messages.\n")
 
 
-def families(inputs: Inputs) -> None:
-    """What each family of features adds: the shipped recipe without it, on real messages."""
+def without_glove(inputs: Inputs) -> None:
+    """What GloVe adds to the shipped recipe, on real messages."""
     messages = read_messages(inputs.need("check") / "study")
     training = Dataset.of_table(shipped_messages(inputs.need("corpora")))
-    recipes = {"nothing": Recipe()}
-    recipes |= {family: Recipe(family_weights={family: 0}) for family in FAMILY_WEIGHTS}
+    recipes = {"Whole": Recipe(), "Without GloVe": Recipe(family_weights={"glove": 0})}
     results = recipe_trial(recipes)(training, messages["text"].to_numpy(object))
-    _rates_table("Left out", results, messages["category"])
+    _rates_table("Recipe", results, messages["category"])
 
 
 def _rates_table(title: str, results: Mapping[str, pd.DataFrame], categories: pd.Series) -> None:

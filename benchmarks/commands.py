@@ -50,9 +50,12 @@ def commands(inputs: Inputs) -> None:
             "-o",
             folder / "out.csv",
         ],
+        "`classify --text`": ["classify", "--text", "Lunch at 12?"],
+        "`classify`, 300,000": ["classify", large, "-o", folder / "out.csv"],
         "`classify`, small": ["classify", small],
         "`classify`, 300,000, to JSON Lines": ["classify", large, "-o", folder / "out.jsonl"],
         "`classify --explain`, 300,000": ["classify", large, "--explain", "-o", folder / "out.csv"],
+        "The same to JSON Lines": ["classify", large, "--explain", "-o", folder / "out.jsonl"],
         "`evaluate`, small": ["evaluate", small],
         "`evaluate`, 300,000": ["evaluate", large],
         "`compare`, small": ["compare", small],
@@ -85,17 +88,8 @@ def commands(inputs: Inputs) -> None:
             folder / "v.png",
         ],
     }
-    run([*SPAMGLOVE, *steps["`train`, small"]])  # compiles
-    _time(steps)
-
-
-def scale(inputs: Inputs) -> None:
-    """`train`, with its five folds, on many generated messages."""
-    messages, steps = labelled_table(1_000_000, seed=3), {}
-    for count in (100_000, 1_000_000):
-        path = inputs.scratch / f"{count}.csv"
-        messages[:count].to_csv(path, index=False)
-        steps[f"`train`, {count:,} messages"] = ["train", path, "-o", inputs.scratch / "model.npz"]
+    for name in ("`train`, small", "The same to JSON Lines"):  # compiles
+        run([*SPAMGLOVE, *steps[name]])
     _time(steps)
 
 

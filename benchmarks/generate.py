@@ -37,7 +37,12 @@ def messages(count: int, seed: int = 0) -> Iterator[tuple[str, str]]:
 def real_messages(corpora: Path) -> pd.DataFrame:
     """The UCI collection and the four real corpora, each message on one line."""
     table = shipped_messages(corpora).query("not model_written")
-    return table.assign(text=table["text"].str.split().str.join(" "))
+    return table.assign(text=on_one_line(table["text"]))
+
+
+def on_one_line(texts: pd.Series) -> pd.Series:
+    """The texts with a space for each run of white space."""
+    return texts.str.split().str.join(" ")
 
 
 def distinct_copies(texts: Sequence[str], count: int, seed: int = 0) -> Iterator[str]:

@@ -11,43 +11,38 @@ from benchmarks.harness import SPAMGLOVE, Inputs, Run, run, table
 from spamglove import WordVectors, evaluate_vectors, load_vectors
 from spamglove.files import open_binary
 
-_SEEDS, _EPOCHS, _THREADS = (1, 2, 3), 15, 2
+_SEED, _THREADS = 1, 2
+_SIZES = (50, 15), (300, 5)  # dimensions and epochs
 _SETTINGS = "--window 15 --min-count 5 --x-max 10 --alpha 0.75 --learning-rate 0.05".split()
 
 
 class _Stanford:
-    """Counting does not depend on the seed, so it runs once and is charged to every run."""
+    """Counting and shuffling run once, and are charged to every run."""
 
     def __init__(self, folder: Path, corpus: Path, scratch: Path) -> None:
         self._bin = folder / "build" if (folder / "build").is_dir() else folder
-        self._scratch, self._vocabulary = scratch, scratch / "vocabulary.txt"
-        self._shuffles: dict[int, Run] = {}
+        self._vocabulary, self._shuffled = scratch / "vocabulary.txt", scratch / "shuffled.bin"
         count = [self._bin / "cooccur", "-memory", 4, "-window-size", 15]
         count += ["-vocab-file", self._vocabulary, "-overflow-file", scratch / "overflow"]
+        shuffle = [self._bin / "shuffle", "-memory", 4, "-seed", _SEED]
+        shuffle += ["-temp-file", scratch / "shuffling"]
         self._counting = [
             run([self._bin / "vocab_count", "-min-count", 5], corpus, self._vocabulary),
             run(count, corpus, scratch / "counts.bin"),
+            run(shuffle, scratch / "counts.bin", self._shuffled),
         ]
 
-    def train(self, output: Path, dim: int, epochs: int, seed: int) -> Run:
-        shuffled = self._scratch / f"shuffled-{seed}.bin"
-        if seed not in self._shuffles:
-            shuffle = [self._bin / "shuffle", "-memory", 4, "-seed", seed]
-            shuffle += ["-temp-file", self._scratch / "shuffling"]
-            self._shuffles[seed] = run(shuffle, self._scratch / "counts.bin", shuffled)
-        train = [self._bin / "glove", "-input-file", shuffled, "-vocab-file", self._vocabulary]
-        train += ["-save-file", output.with_suffix(""), "-vector-size", dim, "-iter", epochs]
+    def train(self, output: Path, dim: int, epochs: int) -> Run:
+        train = [self._bin / "glove", "-input-file", self._shuffled]
+        train += ["-vocab-file", self._vocabulary, "-save-file", output.with_suffix("")]
+        train += ["-vector-size", dim, "-iter", epochs, "-threads", _THREADS, "-seed", _SEED]
         train += ["-x-max", 10, "-alpha", 0.75, "-eta", 0.05, "-binary", 0, "-model", 2]
-        stages = [
-            *self._counting,
-            self._shuffles[seed],
-            run([*train, "-threads", _THREADS, "-seed", seed]),
-        ]
+        stages = [*self._counting, run(train)]
         return Run(sum(s.seconds for s in stages), max(s.megabytes for s in stages), "")
 
 
-def _ours(corpus: Path, output: Path, dim: int, epochs: int, seed: int, *more: str) -> Run:
-    options = ["--dim", dim, "--epochs", epochs, "--seed", seed, "--threads", _THREADS, *more]
+def _ours(corpus: Path, output: Path, dim: int, epochs: int, *more: str) -> Run:
+    options = ["--dim", dim, "--epochs", epochs, "--seed", _SEED, "--threads", _THREADS, *more]
     return run([*SPAMGLOVE, "vectors", "train", corpus, "-o", output, *_SETTINGS, *options])
 
 
@@ -57,7 +52,7 @@ def _plain_corpus(inputs: Inputs) -> Path:
     with open_binary(inputs.need("corpus")) as stream:
         corpus.write_bytes(stream.read())
     for dim in (50, 300):
-        _ours(inputs.uci, inputs.scratch / "warm.txt", dim, 1, 0)
+        _ours(inputs.uci, inputs.scratch / "warm.txt", dim, 1)
     return corpus
 
 
@@ -71,45 +66,26 @@ def trainer(inputs: Inputs) -> None:
     stanford = _Stanford(folder, corpus, inputs.scratch)
     trainers = {"Stanford's C": stanford.train, "spamglove": lambda *s: _ours(corpus, *s)}
 
-    def measure(name: str, dim: int, epochs: int, seed: int) -> list[float]:
-        done = trainers[name](output, dim, epochs, seed)
-        scores = evaluate_vectors(load_vectors(output)).values()
-        return [done.seconds, done.megabytes, *(score.value or 0 for score in scores)]
+    def measure(name: str, dim: int, epochs: int) -> tuple[Run, list[float]]:
+        done = trainers[name](output, dim, epochs)
+        return done, [score.value or 0 for score in evaluate_vectors(load_vectors(output)).values()]
 
-    curves: dict[str, list[tuple[float, float]]] = {}
-    for dim, epochs, seeds in ((50, _EPOCHS, _SEEDS), (300, 2, _SEEDS[:1])):
-        runs = np.array([[measure(name, dim, epochs, seed) for name in trainers] for seed in seeds])
-        means = dict(zip(trainers, runs.mean(axis=0), strict=True))
-        seeds_used = f"mean of {len(seeds)} seeds" if len(seeds) > 1 else "one seed"
-        print(f"{dim} dimensions, {epochs} epochs, {seeds_used}:\n")
-        header = [
-            "Trainer",
-            "Seconds",
-            "Speed",
-            "Peak MB",
-            "Analogies",
-            "WordSim-353",
-            "SimLex-999",
-        ]
-        slowest = runs.mean(axis=0)[0, 0]
-        table(
-            header,
-            (
-                (
-                    n,
-                    f"{m[0]:.1f}",
-                    f"{slowest / m[0]:.1f}x",
-                    f"{m[1]:,.0f}",
-                    f"{m[2]:.1%}",
-                    f"{m[3]:.3f}",
-                    f"{m[4]:.3f}",
-                )
-                for n, m in means.items()
-            ),
-        )
-        curves = curves or {name: [(mean[0], mean[2])] for name, mean in means.items()}
-    for name, counts in (("Stanford's C", [3]), ("spamglove", [3, 7])):
-        curves[name] += [tuple(measure(name, 50, epochs, 1)[0:3:2]) for epochs in counts]
+    curves: dict[str, list[tuple[float, float]]] = {name: [] for name in trainers}
+    rows = []
+    for dim, epochs in _SIZES:
+        results = {name: measure(name, dim, epochs) for name in trainers}
+        slowest = results["Stanford's C"][0].seconds
+        for name, (done, (analogies, *correlations)) in results.items():
+            cost = f"{done.seconds:.1f}", f"{slowest / done.seconds:.1f}x", f"{done.megabytes:,.0f}"
+            scores = f"{analogies:.1%}", *(f"{value:.3f}" for value in correlations)
+            rows.append((f"{dim}, {epochs}", name, *cost, *scores))
+            if dim == 50:
+                curves[name].append((done.seconds, analogies))
+    header = ["Dimensions, epochs", "Trainer", "Seconds", "Speed", "Peak MB", "Analogies"]
+    table([*header, "WordSim-353", "SimLex-999"], rows)
+    for name, epochs in (("Stanford's C", 3), ("spamglove", 3), ("spamglove", 7)):
+        done, (analogies, *_) = measure(name, 50, epochs)
+        curves[name].append((done.seconds, analogies))
     curves["word2vec CBOW"], curves["word2vec skip-gram"] = (
         _word2vec(corpus, False, 5),
         _word2vec(corpus, True, 2),
@@ -127,10 +103,10 @@ def memory(inputs: Inputs) -> None:
     one_line, output = inputs.scratch / "one-line.txt", inputs.scratch / "v.txt"
     larger_corpus(corpus, 10, larger)
     one_line.write_bytes(corpus.read_bytes().replace(b"\n", b" "))
-    _ours(corpus, output, 50, 1, 1)
+    _ours(corpus, output, 50, 1)
     unlimited, rows = output.read_bytes(), []
     for name, text in (("The corpus", corpus), ("As one line", one_line), ("Ten times", larger)):
-        done = _ours(text, output, 50, 1, 1, "--memory", "500MB")
+        done = _ours(text, output, 50, 1, "--memory", "500MB")
         same = output.read_bytes() == unlimited if text == corpus else "-"
         rows.append(
             (
@@ -171,6 +147,6 @@ def _plot(curves: dict[str, list[tuple[float, float]]]) -> Figure:
     for name, points in curves.items():
         axes.plot(*(np.array(sorted(points)) * [1, 100]).T, "o-", label=name)
     axes.set(xscale="log", xlabel="Seconds from text to vectors", ylabel="Analogies right (%)")
-    axes.set_xticks([10, 30, 100, 300], ["10", "30", "100", "300"])
+    axes.set_xticks([3, 10, 30, 100, 300], ["3", "10", "30", "100", "300"])
     axes.legend(frameon=False)
     return figure

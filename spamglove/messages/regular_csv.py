@@ -41,7 +41,8 @@ def regular_rows(chunk: bytes, separator: str, quoted: bool) -> RegularRows | No
     line_ends = line_ends[: row_lines[-1] + 1]
     first_row = chunk[: line_ends[row_lines[0]]].decode()
     cells = next(csv.reader([first_row], delimiter=separator, quotechar='"' if quoted else None))
-    if not 0 < len(cells) <= MOST_COLUMNS:
+    # pyarrow pads an empty line to a row, so far more cells than bytes would take memory.
+    if not 0 < len(cells) <= min(MOST_COLUMNS, len(chunk) / len(row_lines)):
         return None
     try:
         table = _parsed(pa.py_buffer(chunk)[: line_ends[-1]], len(cells), separator, quoted)

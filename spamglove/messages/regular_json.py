@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.json
 
 from spamglove.messages.arrow import as_texts, spells_plainly
-from spamglove.messages.limits import MOST_COLUMNS
+from spamglove.messages.limits import MOST_COLUMNS, check_json
 from spamglove.text.texts import Texts
 
 _OPEN, _CLOSE, _NEWLINE = b"{}\n"
@@ -60,6 +60,7 @@ def _schema(lines: list[str]) -> pa.Schema | None:
     """Given the types, pyarrow takes no string for a date. None if a value is not flat."""
     kinds: dict[str, type] = {}
     for line in lines:
+        check_json(line)
         for key, value in json.loads(line).items():
             if value is None:
                 kinds.setdefault(key, str)

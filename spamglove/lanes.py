@@ -13,10 +13,9 @@ from numba.core import cgutils
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from spamglove.jit import helper, intrinsic, kernel
+from spamglove.memory import element_address
 
 LANES = 32
-_CACHE_LINE = 64  # bytes
-_READ_DATA_AND_KEEP = 0, 3, 1  # the options of llvm.prefetch
 Ranges = tuple[tuple[int, int], ...]  # the lowest and the highest value of each
 
 
@@ -72,23 +71,12 @@ def first_bit(mask: int) -> int:
 
 
 @intrinsic
-def copy(_: Any, source: Any, start: Any, size: Any, target: Any, at: Any) -> Any:
-    """`target[at : at + size] = source[start : start + size]`, where they do not overlap."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        from_, to = (_address(context, builder, signature, arguments, i) for i in (0, 3))
-        cgutils.raw_memcpy(builder, to, from_, arguments[2], source.dtype.bitwidth // 8)
-
-    return types.none(source, types.intp, types.intp, target, types.intp), generate
-
-
-@intrinsic
 def eight_bytes(_: Any, array: Any, start: Any) -> Any:
     """Eight numbers from `start` as the bytes of one, the first lowest. Each stops at 255."""
     vector = ir.VectorType(ir.IntType(array.dtype.bitwidth), 8)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, signature, arguments, 0)
+        address = element_address(context, builder, signature, arguments, 0)
         values, most = (
             builder.load(builder.bitcast(address, vector.as_pointer()), align=1),
             vector([255] * 8),
@@ -102,37 +90,6 @@ def eight_bytes(_: Any, array: Any, start: Any) -> Any:
 
 
 @intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start to fetch the element at this flat index. One past the array's end does no harm."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        emit_prefetch(builder, _address(context, builder, signature, arguments, 0))
-
-    return types.none(array, types.intp), generate
-
-
-@helper
-def prefetch_all(array: np.ndarray) -> None:
-    """Fetch a flat array in order, which is many times faster than fetching its parts at random."""
-    for index in range(0, len(array), _CACHE_LINE // array.itemsize):
-        prefetch(array, index)
-
-
-def emit_prefetch(builder: Any, address: Any) -> None:
-    """Add the instruction that fetches an address to the code that is being built."""
-    pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
-    kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
-    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    builder.call(function, [builder.bitcast(address, pointer), *map(number, _READ_DATA_AND_KEEP)])
-
-
-def _address(context: Any, builder: Any, signature: Any, arguments: Any, number: int) -> Any:
-    """The address of an element. Argument `number` is the array, and the next one its index."""
-    array = context.make_array(signature.args[number])(context, builder, arguments[number])
-    return builder.gep(array.data, [arguments[number + 1]])
-
-
-@intrinsic
 def _matches(_: Any, array: Any, start: Any, ranges: Any, bits: Any) -> Any:
     element = ir.IntType(array.dtype.bitwidth)
     vector, truths = ir.VectorType(element, LANES), ir.VectorType(ir.IntType(1), LANES)
@@ -142,7 +99,7 @@ def _matches(_: Any, array: Any, start: Any, ranges: Any, bits: Any) -> Any:
             first = builder.insert_element(vector(None), builder.trunc(value, element), element(0))
             return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
-        address = _address(context, builder, signature, arguments, 0)
+        address = element_address(context, builder, signature, arguments, 0)
         values = builder.load(builder.bitcast(address, vector.as_pointer()), align=1)
         values, inside = builder.and_(values, spread(arguments[3])), truths(None)
         for pair in cgutils.unpack_tuple(builder, arguments[2]):

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from spamglove.jit import kernel
-from spamglove.lanes import Ranges, copy, places
+from spamglove.lanes import Ranges, places
+from spamglove.memory import copy
 from spamglove.text.texts import Texts
 
 _NUMBER_BYTES = 24

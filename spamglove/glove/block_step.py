@@ -8,7 +8,7 @@ import numpy as np
 from spamglove.glove import rows
 from spamglove.glove.update import State, update
 from spamglove.jit import helper, kernel
-from spamglove.lanes import copy, prefetch
+from spamglove.memory import copy, prefetch
 
 _AT_ONCE, _AT_ONCE_IF_WIDE = 16, 8  # their rows, and the next ones, must fit the fastest cache
 _WIDE = 8  # vectors in a row

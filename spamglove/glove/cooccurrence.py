@@ -15,7 +15,7 @@ from spamglove.glove.budget import Budget
 from spamglove.glove.store import Store, Stored
 from spamglove.glove.vocabulary import LINE_END, NumberedCorpus
 from spamglove.jit import helper, kernel
-from spamglove.lanes import prefetch
+from spamglove.memory import prefetch
 from spamglove.threads import ordered_map
 
 ONE = 1 << 28

@@ -11,7 +11,7 @@ from numba import types
 from numba.core import cgutils
 
 from spamglove.jit import intrinsic
-from spamglove.lanes import emit_prefetch
+from spamglove.memory import emit_prefetch
 
 WIDTH_STEP = 16  # rows are padded with zeros to a multiple of this, which is a cache line
 _LANES = ir.VectorType(ir.FloatType(), WIDTH_STEP)

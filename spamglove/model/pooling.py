@@ -8,7 +8,7 @@ import numpy as np
 
 from spamglove.choices import POOLINGS
 from spamglove.jit import kernel
-from spamglove.lanes import prefetch
+from spamglove.memory import prefetch
 from spamglove.model.arrays import check_array
 from spamglove.text.keys import MISSING, KeyIndex, span_keys, word_keys
 from spamglove.text.tokens import HAS_APOSTROPHE, HAS_DIGIT, SYMBOL, Tokens

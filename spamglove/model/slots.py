@@ -6,7 +6,8 @@ import numpy as np
 
 from spamglove.hashing import MULTIPLIER
 from spamglove.jit import helper, kernel
-from spamglove.lanes import LANES, first_bit, matches_before, prefetch
+from spamglove.lanes import LANES, first_bit, matches_before
+from spamglove.memory import prefetch
 
 # Structure takes the first slots. N-grams follow, and are scaled down by their message's length.
 _STRUCTURE_BITS = 13

@@ -9,6 +9,7 @@ from spamglove.errors import check_choice
 from spamglove.text.disguises import as_displayed, undo_disguises
 from spamglove.text.domains import Domains, format_1_domains, installed_domains
 from spamglove.text.fold import fold
+from spamglove.text.identify import identify
 from spamglove.text.keys import KeyIndex
 from spamglove.text.links import find_links
 from spamglove.text.scan import scan
@@ -57,7 +58,7 @@ class Cleaner:
     def finish(self, lexed: Tokens) -> Tokens:
         """Drop unwanted markers, repair words and give them keys. It changes `lexed`."""
         tokens = lexed if self.cleaning == "markers" else lexed.without_markers()
-        self.known_words.identify(tokens)
+        identify(tokens, self.known_words)
         return tokens
 
 

@@ -39,9 +39,9 @@ def find_links(folded: Folded, table: domains.Domains, thorough: bool) -> np.nda
     `thorough` also finds hosts in any script, links inside other links, and bare hosts on a suffix
     that is an everyday word.
     """
-    links = np.empty((len(folded.chars) // 4 + 1, FACTS + 1), np.int32)
     chars, traits, _, offsets = folded
     marks = places(chars, _MARKS)
+    links = np.empty((len(marks), FACTS + 1), np.int32)
     return links[: _find_links(chars, traits, offsets, marks, table.trie, thorough, links)]
 
 

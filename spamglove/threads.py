@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -57,7 +58,7 @@ def pipeline(
 ) -> None:
     """Consume each result in order as soon as it is ready, even while the next item is awaited."""
     threads = min(available_threads(), _MOST_BUSY_THREADS)
-    _keep_freed_memory()
+    keep_freed_memory()
     pending: deque[Future[None]] = deque()
     with ThreadPoolExecutor(threads) as workers, ThreadPoolExecutor(1) as consumer:
 
@@ -75,7 +76,8 @@ def pipeline(
             future.result()
 
 
-def _keep_freed_memory() -> None:
+@cache
+def keep_freed_memory() -> None:
     """Stop glibc from giving each batch's memory back to the system, only to fault it in again.
 
     It keeps up to twice the largest block that was ever freed; see M_MMAP_THRESHOLD in mallopt(3).

@@ -55,9 +55,9 @@ class Budget:
         """Refuse a corpus whose words alone outgrow the budget."""
         self._require(words * _BYTES_A_DISTINCT_WORD * 4 // 3, f"{words:,} distinct words")
 
-    def check_model(self, words: int, width: int) -> None:
+    def check_model(self, words: int, dim: int, width: int) -> None:
         """Refuse vectors that outgrow the budget: two tables, their sum, and a copy to save."""
-        needed = words * (4 * 4 * width + _BYTES_A_KEPT_WORD) + 30 * _MB
+        needed = words * (4 * (2 * width + 2 * dim) + _BYTES_A_KEPT_WORD) + 30 * _MB
         self._require(needed, f"the vectors of {words:,} words")
 
     @property

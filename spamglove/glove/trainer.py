@@ -58,7 +58,8 @@ def train_glove(
         text = read_corpus(
             corpus, cleaner or corpus_cleaner(), settings.min_count, store, budget, progress
         )
-        budget.check_model(len(text.words) + len(init or ()), padded_width(settings.dim))
+        all_words = len(text.words) + len(init or ())
+        budget.check_model(all_words, settings.dim, padded_width(settings.dim))
         blocks = _count(text, settings, store, budget, progress)
         parameters = Parameters.initial(text.words, blocks.groups, settings, init)
         run = _describe_run(text, blocks, settings)

@@ -25,6 +25,7 @@ _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n')  # Excel's hint
 _OPENING_QUOTE = re.compile(rb'"(?<![^\t\n]")')
 _THREADS = 2
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 50, 100_000
+_SAMPLE_BYTES = 4 * _SAMPLE_CHARACTERS
 _PHONE_OR_DATE = re.compile(r"\+?(?:\d[ :/T-]?){7,}|\d+([./-])\d+\1\d+")
 _SENDER = re.compile(r"\+\d+|[^\W\d][\w-]{1,19}")
 _QUOTE_ADVICE = 'write a quote inside a text as "", or use --input-format lines'
@@ -43,12 +44,13 @@ class _Fitness(NamedTuple):
 def delimited_blocks(chunks: Iterator[bytes], usual: str, source: Source) -> Iterator[Block]:
     """Parse chunks of whole lines. `usual` is the separator that wins a tie."""
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_RECORD))
-    first = next(chunks, b"").decode()
+    chunk = next(chunks, b"")
+    first = chunk[:_SAMPLE_BYTES].decode(errors="ignore")  # of a character that the cut parts
     if hint := _SEPARATOR_LINE.match(first):
-        separator, first = hint[1], first[hint.end() :]
+        separator, first, chunk = hint[1], first[hint.end() :], chunk[len(hint[0].encode()) :]
     else:
         separator = max(usual + _SEPARATORS, key=lambda m: _fitness(first, m, source.options))
-    chunks = chain([first.encode()], chunks)
+    chunks = chain([chunk], chunks)
     if separator == "\t":
         return grid_blocks(_tabbed_rows(chunks, source), separator, source)
     line = first.lstrip().partition("\n")[0]

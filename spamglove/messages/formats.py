@@ -105,7 +105,7 @@ def _text_blocks(
     chunks = text_chunks(stream, source)
     blank: list[bytes] = []
     for first in chunks:
-        if not first.decode().isspace():
+        if first.strip()[:1].isalnum() or not first.decode().isspace():
             break
         blank.append(first)
     else:

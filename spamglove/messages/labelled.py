@@ -18,6 +18,7 @@ from spamglove.messages.limits import LONGEST_MESSAGE
 from spamglove.messages.read import DESCRIPTIONS, Batch, list_sources, read_batches
 from spamglove.messages.source import Notes, ReadOptions
 from spamglove.text.texts import Texts
+from spamglove.threads import keep_freed_memory
 
 _TYPES = {"source": str, "row": int, "text": str}
 
@@ -41,6 +42,7 @@ def read_messages(*paths: StrPath, labelled: bool = True, **options: Any) -> pd.
 
 def read_table(paths: Iterable[StrPath], options: ReadOptions, notes: Notes) -> pd.DataFrame:
     """Like `read_messages`, for a caller that tells the user of the notes itself."""
+    keep_freed_memory()
     sources = list_sources(paths, notes)
     tables = [_table(batch) for path in sources for batch in read_batches(path, options, notes)]
     if tables:
@@ -58,7 +60,7 @@ def _table(batch: Batch) -> pa.Table:
         problem = f"the message is over the limit of {LONGEST_MESSAGE:,} bytes"
         raise _refusal(batch, int(batch.texts.sizes.argmax()), f"{problem}; remove or shorten it")
     others = {plain_name(name): column for name, column in batch.others.items()}
-    source = _array([batch.source]).take(np.zeros(len(batch.rows), np.int32))
+    source = pa.repeat(_array([batch.source])[0], len(batch.rows))
     columns = {"source": source, "row": batch.rows, "text": as_array(batch.texts)}
     columns |= {name: _array(column) for name, column in batch.fields.items()}
     if "label" in columns:

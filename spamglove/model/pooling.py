@@ -7,13 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from spamglove.choices import POOLINGS
-from spamglove.jit import kernel
+from spamglove.jit import helper, kernel
+from spamglove.lanes import places
 from spamglove.memory import prefetch
 from spamglove.model.arrays import check_array
-from spamglove.text.keys import MISSING, KeyIndex, span_keys, word_keys
+from spamglove.text.keys import MISSING, KeyIndex, Table, number_of, span_key, word_keys
 from spamglove.text.tokens import HAS_APOSTROPHE, HAS_DIGIT, SYMBOL, Tokens
 
 MIXED = "<mixed>"  # marks a word with a digit in it, such as "2nite"
+_NO_ROWS = np.empty(0, np.int32)
 _TOKENS_AHEAD = 16
 _NARROW = 4  # columns, as a linear head has
 _APOSTROPHE, _T = b"'t"
@@ -100,17 +102,10 @@ def find_rows(batch: Tokens, index: KeyIndex, of_known: np.ndarray | None = None
 
     `of_known` spares the words that the cleaner knew a second look-up: it holds their rows.
     """
-    stems, endings = np.full((2, len(batch.keys)), MISSING, np.int32)
-    if of_known is not None:
-        _rows_of_known(batch.numbers, of_known, stems)
-    rest = np.flatnonzero((stems == MISSING) & (batch.kinds != SYMBOL))
-    stems[rest] = found = index.find(batch.keys[rest])
-    split = rest[(found == MISSING) & (batch.flags[rest] & HAS_APOSTROPHE > 0)]
-    if len(split):
-        spans = batch.char_spans[split]
-        cuts = _contraction_cuts(batch.chars, spans)
-        stems[split] = index.find(span_keys(batch.chars, np.column_stack([spans[:, 0], cuts])))
-        endings[split] = index.find(span_keys(batch.chars, np.column_stack([cuts, spans[:, 1]])))
+    stems, endings = np.empty((2, len(batch.keys)), np.int32)
+    of_known = _NO_ROWS if of_known is None else of_known
+    tokens = batch.kinds, batch.flags, batch.keys, batch.numbers, batch.char_spans, batch.chars
+    _find_rows(*tokens, index.table, of_known, stems, endings)
     return WordRows(stems, endings)
 
 
@@ -126,25 +121,41 @@ def _weighted_means(
     return means, totals
 
 
+@helper
+def _ending_start(chars: np.ndarray, start: int, end: int) -> int:
+    """Where the ending of a word with an apostrophe starts. That of "don't" is "n't"."""
+    cut = end - 1
+    while cut > start and chars[cut] != _APOSTROPHE:
+        cut -= 1
+    return cut - (cut == end - 2 and chars[end - 1] == _T)
+
+
 @kernel
-def _rows_of_known(numbers: np.ndarray, of_known: np.ndarray, rows: np.ndarray) -> None:
-    """Fill `rows` for the tokens that have a number."""
-    for token in range(len(rows) if len(of_known) else 0):
+def _find_rows(
+    kinds: np.ndarray,
+    flags: np.ndarray,
+    keys: np.ndarray,
+    numbers: np.ndarray,
+    char_spans: np.ndarray,
+    chars: np.ndarray,
+    table: Table,
+    of_known: np.ndarray,
+    stems: np.ndarray,
+    endings: np.ndarray,
+) -> None:
+    """Fill `stems` and `endings`: first for the known words, without a branch, then the rest."""
+    stems[:], endings[:] = MISSING, MISSING
+    for token in range(len(stems) if len(of_known) else 0):
         row = of_known[min(np.uint32(numbers[token]), np.uint32(len(of_known) - 1))]
-        rows[token] = row | numbers[token] >> 31  # MISSING stays so, without a branch
-
-
-@kernel
-def _contraction_cuts(chars: np.ndarray, spans: np.ndarray) -> np.ndarray:
-    """Where the ending of each word with an apostrophe starts."""
-    cuts = np.empty(len(spans), np.int32)
-    for word in range(len(spans)):
-        start, end = spans[word, 0], spans[word, 1]
-        cut = end - 1
-        while cut > start and chars[cut] != _APOSTROPHE:
-            cut -= 1
-        cuts[word] = cut - (cut == end - 2 and chars[end - 1] == _T)  # that of "don't" is "n't"
-    return cuts
+        stems[token] = row | numbers[token] >> 31  # MISSING stays so
+    rest = ((stems == MISSING) & (kinds != SYMBOL)).view(np.uint8)
+    for token in places(rest, ((1, 1),)):
+        stems[token] = number_of(table, keys[token])
+        if stems[token] == MISSING and flags[token] & HAS_APOSTROPHE:
+            start, end = char_spans[token, 0], char_spans[token, 1]
+            cut = _ending_start(chars, start, end)
+            stems[token] = number_of(table, span_key(chars, start, cut))
+            endings[token] = number_of(table, span_key(chars, cut, end))
 
 
 @kernel

@@ -90,10 +90,6 @@ def commands(inputs: Inputs) -> None:
     }
     for name in ("`train`, small", "The same to JSON Lines"):  # compiles
         run([*SPAMGLOVE, *steps[name]])
-    _time(steps)
-
-
-def _time(steps: dict[str, list[object]]) -> None:
     runs = ((name, run([*SPAMGLOVE, *arguments])) for name, arguments in steps.items())
     table(
         ["Command", "Seconds", "Peak MB of one process"],

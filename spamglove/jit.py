@@ -40,7 +40,7 @@ event.register("numba:compile", _FirstCompilation())
 
 
 class _QuickCache(caching.FunctionCache):
-    """Loads a kernel without first importing all that Numba can compile, a third of a short run."""
+    """Loads a kernel without first importing all that Numba can compile, a sixth of a short run."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         runtime.rtsys.initialize(target_context)

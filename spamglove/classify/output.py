@@ -83,7 +83,8 @@ def _lines(
     """`marks` stand before, between and after the columns."""
     cells = [_cells(column, dialect) for column in columns.values()]
     if keep is not None:
-        cells = [column.take(np.flatnonzero(keep)) for column in cells]
+        kept = np.flatnonzero(keep)
+        cells = [column.take(kept) for column in cells]
     quotes = ("" if isinstance(c, np.ndarray | Cells) else '"' for c in columns.values())
     around = zip(marks, pairwise(["", *quotes, ""]), strict=True)
     opening, *endings = (closing + mark + opening for mark, (closing, opening) in around)

@@ -67,7 +67,7 @@ class Parameters:
         """Whether the vectors were, when the last epoch finished."""
         return bool(np.isfinite(self.states[..., SQUARE]).all())
 
-    def finish_epoch(self, threads: int = 1) -> None:
+    def finish_epoch(self, threads: int) -> None:
         """Fold word plus context vectors into `result`, and free the squares of rounding errors.
 
         `result` averages over the last tenth or so of the epochs, to cancel some of their noise.

@@ -9,8 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
 from spamglove.messages.limits import LimitError, check_columns, check_expansion
-
-_BATCH_ROWS = 8000
+from spamglove.messages.source import BLOCK_ROWS
 
 
 def _workbook(stream: IO[bytes]) -> Iterator[tuple[Any, list[list[str]]]]:
@@ -20,8 +19,8 @@ def _workbook(stream: IO[bytes]) -> Iterator[tuple[Any, list[list[str]]]]:
     book = CalamineWorkbook.from_filelike(stream)
     for name in book.sheet_names:
         rows = book.get_sheet_by_name(name).to_python()
-        for start in range(0, len(rows), _BATCH_ROWS):
-            yield name, [list(map(_cell, row)) for row in rows[start : start + _BATCH_ROWS]]
+        for start in range(0, len(rows), BLOCK_ROWS):
+            yield name, [list(map(_cell, row)) for row in rows[start : start + BLOCK_ROWS]]
 
 
 def _parquet(stream: IO[bytes]) -> Iterator[tuple[Any, list[Sequence[str]]]]:
@@ -30,7 +29,7 @@ def _parquet(stream: IO[bytes]) -> Iterator[tuple[Any, list[Sequence[str]]]]:
 
     table = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
     check_columns(len(table.schema_arrow))
-    for batch in table.iter_batches(_BATCH_ROWS, use_threads=False):
+    for batch in table.iter_batches(BLOCK_ROWS, use_threads=False):
         batch.validate(full=True)  # that strings are UTF-8
         yield batch.schema.names, list(map(_column, batch.columns))
 

@@ -132,4 +132,4 @@ def _find(
         is_another = (number != MISSING) & (stored[number] != keys[i])
         numbers[i] = number + is_another * (_DISPLACED - number)
     for i in places(numbers, ((_DISPLACED, _DISPLACED),)):
-        numbers[i] = slots[_slot(slots, stored, keys[i])]
+        numbers[i] = number_of((slots, stored), keys[i])

@@ -7,6 +7,7 @@ import shlex
 import shutil
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from itertools import product
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
@@ -36,17 +37,19 @@ def classify(inputs: Inputs) -> None:
 
     def rows(kind: str) -> Iterable[list[str]]:
         _write_lines(lines, kinds[kind])
-        for cores in (1, 2):
+        for kept, cores in product((True, False) if kind == "Real" else (True,), (1, 2)):
+            output = inputs.scratch / "out" if kept else Path(os.devnull)
             best = _best_of_turns(
                 {
-                    "fastText": partial(_fasttext, model, _shares(lines, cores)),
-                    "spamglove": partial(_ours, lines, cores, inputs.scratch / "out"),
+                    "fastText": partial(_fasttext, model, _shares(lines, cores), kept),
+                    "spamglove": partial(_ours, lines, cores, output),
                 }
             )
             theirs, own = (done.seconds for done in best.values())
             size = f"{lines.stat().st_size / _MESSAGES:.0f}"
             times = f"{theirs:.1f}", f"{own:.1f}", f"{theirs / own:.2f}x"
-            yield [kind, size, str(cores), *times, f"{best['spamglove'].megabytes:.0f}"]
+            title = kind if kept else f"{kind}, output discarded"
+            yield [title, size, str(cores), *times, f"{best['spamglove'].megabytes:.0f}"]
 
     header = ["Messages", "Bytes each", "Cores", "fastText, s", "spamglove, s", "Speed", "Peak MB"]
     table(header, (row for kind in kinds for row in rows(kind)))
@@ -93,9 +96,12 @@ def _ours(messages: Path, cores: int, output: Path) -> Run:
     return run([*_pinned(cores), *SPAMGLOVE, "classify", messages], stdout=output)
 
 
-def _fasttext(model: Path, shares: list[Path]) -> Run:
+def _fasttext(model: Path, shares: list[Path], kept: bool) -> Run:
     """Its command uses one core, so each core gets a process and a share of the lines."""
-    command = f"fasttext predict-prob {shlex.quote(str(model))} {{}} > {{}}.out"
+    output = "{}.out" if kept else os.devnull
+    command = f"fasttext predict-prob {shlex.quote(str(model))} {{}} > {output}"
+    for share in shares:
+        Path(f"{share}.out").unlink(missing_ok=True)
     listed = model.with_name("shares.txt")
     listed.write_text("".join(f"{share}\n" for share in shares))
     each = ["xargs", "-P", len(shares), "-I", "{}", "sh", "-c", command]

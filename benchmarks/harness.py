@@ -55,6 +55,8 @@ def run(command: Sequence[object], stdin: Path | None = None, stdout: Path | Non
     line = shlex.join(["/usr/bin/time", "-f", "%M", *map(str, command)])
     for sign, path in (("<", stdin), (">", stdout)):
         line += f" {sign} {shlex.quote(str(path))}" if path else ""
+    if stdout and stdout.is_file():
+        stdout.unlink()  # or the last turn's output would be thrown away on the clock
     start = time.perf_counter()
     done = subprocess.run(line, shell=True, capture_output=True, text=True, errors="replace")
     seconds = time.perf_counter() - start

@@ -51,5 +51,10 @@ def emit_prefetch(builder: Any, address: Any) -> None:
 
 def element_address(context: Any, builder: Any, signature: Any, arguments: Any, number: int) -> Any:
     """The address of an element. Argument `number` is the array, and the next one its index."""
-    array = context.make_array(signature.args[number])(context, builder, arguments[number])
-    return builder.gep(array.data, [arguments[number + 1]])
+    data = array_data(context, builder, signature, arguments, number)
+    return builder.gep(data, [arguments[number + 1]])
+
+
+def array_data(context: Any, builder: Any, signature: Any, arguments: Any, number: int) -> Any:
+    """The address of the first element of argument `number`."""
+    return context.make_array(signature.args[number])(context, builder, arguments[number]).data

@@ -11,7 +11,8 @@ from numba import types
 from numba.core import cgutils
 
 from spamglove.jit import intrinsic
-from spamglove.memory import emit_prefetch
+from spamglove.lanes import broadcast
+from spamglove.memory import array_data, emit_prefetch
 
 WIDTH_STEP = 16  # rows are padded with zeros to a multiple of this, which is a cache line
 _LANES = ir.VectorType(ir.FloatType(), WIDTH_STEP)
@@ -46,13 +47,8 @@ def move(_: Any, words: Any, i: Any, contexts: Any, j: Any, steps: Any, sizes: A
     """Take `sizes[0]` times the context from the word, and `sizes[1]` times the word from it."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        number = ir.IntType(32)
-        firsts = (
-            builder.insert_element(_LANES(None), size, number(0))
-            for size in cgutils.unpack_tuple(builder, arguments[5])
-        )
-        everywhere = ir.VectorType(number, WIDTH_STEP)(None)
-        spread = [builder.shuffle_vector(first, first, everywhere) for first in firsts]
+        both = cgutils.unpack_tuple(builder, arguments[5])
+        spread = [broadcast(builder, size, _LANES) for size in both]
         for pointers in _vector_pairs(context, builder, signature, arguments):
             old = [builder.load(pointer, align=4) for pointer in pointers]
             for pointer, own, other, size in zip(pointers, old, old[::-1], spread, strict=True):
@@ -79,7 +75,7 @@ def _vector_pairs(context: Any, builder: Any, signature: Any, arguments: Any) ->
     """The address of each vector of the word, with that of the context's beside it."""
     steps, rows = len(signature.args[4]), []
     for table in (0, 2):
-        data = context.make_array(signature.args[table])(context, builder, arguments[table]).data
+        data = array_data(context, builder, signature, arguments, table)
         first = builder.mul(arguments[table + 1], arguments[table + 1].type(steps))
         row = builder.gep(builder.bitcast(data, _LANES.as_pointer()), [first])
         rows.append([cgutils.gep(builder, row, k) for k in range(steps)])

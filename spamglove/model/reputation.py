@@ -9,6 +9,7 @@ from spamglove.jit import helper, kernel
 from spamglove.model import listed
 from spamglove.model.arrays import check_array
 from spamglove.text import domains, hosts, links
+from spamglove.text.keys import word_keys
 from spamglove.text.tokens import WORD, Tokens
 from spamglove.text.trie import NOWHERE, ROOT, VALUE, build_trie, step
 
@@ -63,6 +64,7 @@ _ODD = UNUSUAL_SUFFIX | BORROWED_BRAND | hosts.IP_ADDRESS | hosts.PUNYCODE
 _DOT, _DASH = b".-"
 _MOST_BRANDS = 50_000
 _ANY_BRAND, _SENDER = 1, 2
+_KEY_ENDINGS = np.uint64(1 << 15)  # by which most words are known to start no sender's name
 _FLAGS_OF_LISTED = np.zeros(len(listed.KINDS) + 1, np.int32)
 _FLAGS_OF_LISTED[[listed.POPULAR, listed.SHORTENER]] = POPULAR, SHORTENER
 _FLAGS_OF_LISTED[[listed.SHARED, listed.PAGES]] = SHARED_HOST, ANYONES_PAGE
@@ -88,6 +90,9 @@ class Reputation:
         check_array("listed_domains", listed, "<u4", None)
         self.brands, self.senders, self.listed = list(brands), list(senders), listed
         self._trie = build_trie(dict.fromkeys(brands, _ANY_BRAND) | dict.fromkeys(senders, _SENDER))
+        starts = [name[:end].lower() for name in senders for end in range(1, len(name) + 1)]
+        self._may_start_sender = np.zeros(_KEY_ENDINGS, bool)
+        self._may_start_sender[word_keys(starts) % _KEY_ENDINGS] = True
 
     def judge(self, tokens: Tokens) -> JudgedLinks:
         """What is known of each link."""
@@ -95,8 +100,8 @@ class Reputation:
         judged = JudgedLinks(np.empty(count, np.int32), np.full((count, 2), -1, np.int32))
         if count:
             _link_flags(tokens.chars, tokens.links, self._trie, self.listed, judged.flags)
-            words = tokens.offsets, tokens.kinds, tokens.char_spans, tokens.chars
-            _find_senders(tokens.link_messages, *words, self._trie, *judged)
+            words = tokens.offsets, tokens.kinds, tokens.keys, tokens.char_spans, tokens.chars
+            _find_senders(tokens.link_messages, *words, self._trie, self._may_start_sender, *judged)
         return judged
 
 
@@ -170,14 +175,18 @@ def _borrows_brand(chars: np.ndarray, host: int, suffix: int, brands: np.ndarray
 @helper
 def _named_sender(
     kinds: np.ndarray,
+    keys: np.ndarray,
     char_spans: np.ndarray,
     chars: np.ndarray,
     first: int,
     end: int,
     trie: np.ndarray,
+    may_start: np.ndarray,
 ) -> tuple[int, int]:
     """The first and last token of the first run of whole words that spells a sender."""
     for start in range(first, end):
+        if not may_start[keys[start] % _KEY_ENDINGS]:
+            continue
         state, token = ROOT, start
         while state != NOWHERE and token < end and kinds[token] == WORD:
             i = char_spans[token, 0]
@@ -196,9 +205,11 @@ def _find_senders(
     messages: np.ndarray,
     offsets: np.ndarray,
     kinds: np.ndarray,
+    keys: np.ndarray,
     char_spans: np.ndarray,
     chars: np.ndarray,
     trie: np.ndarray,
+    may_start: np.ndarray,
     flags: np.ndarray,
     brands: np.ndarray,
 ) -> None:
@@ -208,7 +219,7 @@ def _find_senders(
         if link_class(flags[link]) > IS_POPULAR:
             if message != searched:
                 first, end, searched = offsets[message], offsets[message + 1], message
-                named = _named_sender(kinds, char_spans, chars, first, end, trie)
+                named = _named_sender(kinds, keys, char_spans, chars, first, end, trie, may_start)
             brands[link, 0], brands[link, 1] = named
             flags[link] |= NOT_THE_BRANDS if named[0] >= 0 else 0
 

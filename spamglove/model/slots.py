@@ -6,7 +6,7 @@ import numpy as np
 
 from spamglove.hashing import MULTIPLIER
 from spamglove.jit import helper, kernel
-from spamglove.lanes import LANES, first_bit, matches_before
+from spamglove.lanes import LANES, first_bit, matches_before, sum_rows
 from spamglove.memory import prefetch
 
 # Structure takes the first slots. N-grams follow, and are scaled down by their message's length.
@@ -117,21 +117,6 @@ def slide(window: Window, char: int) -> tuple[Window, Window]:
 
 
 @helper
-def _sum_columns(
-    table: np.ndarray, width: int, slots: np.ndarray, start: int, end: int, sums: np.ndarray
-) -> None:
-    """Sum four columns at once, in registers. Spare ones repeat the last."""
-    for a in range(0, width, 4):
-        b, c, d = min(a + 1, width - 1), min(a + 2, width - 1), min(a + 3, width - 1)
-        sum_a = sum_b = sum_c = sum_d = table[0] * np.int64(0)  # whole numbers if the table's are
-        for i in range(start, end):
-            row = slots[np.uint64(i)] * width
-            sum_a, sum_b = sum_a + table[np.uint64(row + a)], sum_b + table[np.uint64(row + b)]
-            sum_c, sum_d = sum_c + table[np.uint64(row + c)], sum_d + table[np.uint64(row + d)]
-        sums[a], sums[b], sums[c], sums[d] = sum_a, sum_b, sum_c, sum_d
-
-
-@helper
 def _add_structure(
     structure: np.ndarray, width: int, slots: np.ndarray, start: int, end: int, sums: np.ndarray
 ) -> None:
@@ -162,7 +147,7 @@ def _sum_weights(
         start, end = bounds[run], bounds[run + 1]
         for i in range(end, bounds[min(run + 2, len(scales))]):  # the next run's rows
             prefetch(ngrams, slots[np.uint64(i)] * width)
-        _sum_columns(ngrams, width, slots, start, end, sums[run])
+        totals = sum_rows(ngrams, steps, slots, start, end)
         for column in range(width):
-            sums[run, column] *= steps[column] * scales[run]
+            sums[run, column] = totals[column] * (steps[column] * scales[run])
         _add_structure(structure, width, slots, start, end, sums[run])

@@ -1,3 +1,4 @@
+from .campaigns.api import Campaigns as Campaigns
 from .classify.api import Corrections as Corrections
 from .errors import InputError as InputError
 from .estimators.embedding import MeanEmbedding as MeanEmbedding

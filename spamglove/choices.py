@@ -16,3 +16,4 @@ VECTOR_FORMATS = ("glove", "word2vec", "binary")
 BLOCKS = ("spam", "fraud")
 OUTCOMES = ("ham", "spam", "unsure")
 MAP_METHODS = ("pca", "tsne")
+MOST_TO_LABEL = 10_000

@@ -12,6 +12,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
 
+import httpx
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -144,6 +145,18 @@ def spawn():
     for process in started:
         with process:
             process.kill()
+
+
+@pytest.fixture
+def serve(spawn):
+    """Starts a server on a free port, and gives its process and a client."""
+
+    def start(*options, **environment):
+        process = spawn("serve", "--port", 0, *options, **environment)
+        address = next(line for line in process.stderr if b"Serving" in line).split()[-1].decode()
+        return process, httpx.Client(base_url=address, trust_env=False, timeout=60)
+
+    return start
 
 
 @pytest.fixture

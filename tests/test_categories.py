@@ -157,11 +157,11 @@ def test_fraud_cannot_be_scored_on_plain_labels(small):
         cross_validate(SpamFilter(block="fraud"), small, folds=2)
 
 
-def test_training_with_the_shipped_data_reports_on_the_users_own(cli, shipped, small, monkeypatch):
+def test_another_recipe_retrains_on_the_shipped_messages(cli, shipped, small, monkeypatch):
     some = shipped[1000::40]
     monkeypatch.setattr("spamglove.messages.shipped.shipped_messages", lambda corpora: some)
     small[:200].to_csv("mine.csv", index=False)
-    result = cli("train", "mine.csv", "--with-shipped", "--folds", 2, "--json")
+    result = cli("train", "mine.csv", "--with-shipped", "--features=glove", "--folds", 2, "--json")
     report = json.loads(result.out)
     assert (report["metrics"]["messages"], next(iter(report["by_file"]))) == (200, "mine.csv")
     assert "Shipped data: uci-sms.tsv (" in result.err and "make model" in result.err

@@ -3,7 +3,6 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import httpx
 import psutil
 import pytest
 from playwright.sync_api import expect
@@ -15,20 +14,10 @@ SPAM = "Congratulations 😀! You have won a $500 gift card. Claim now at bit.ly
 HAM = "see you at home"
 
 
-@pytest.fixture
-def serve(spawn):
-    def start(*options, **environment):
-        process = spawn("serve", "--port", 0, *options, **environment)
-        address = next(line for line in process.stderr if b"Serving" in line).split()[-1].decode()
-        return process, httpx.Client(base_url=address, trust_env=False, timeout=60)
-
-    return start
-
-
 def test_the_api(serve, cli, default_filter, uci):
     process, client = serve()
     assert str(client.base_url).startswith("http://127.0.0.1:")
-    assert client.get("/health").json() == {"status": "ok"}
+    assert client.get("/health").json()["status"] == "ok"
     assert {"/classify", "/classify/batch", "/explain", "/corrections"} < set(
         client.get("/openapi.json").json()["paths"]
     )
@@ -42,7 +31,7 @@ def test_the_api(serve, cli, default_filter, uci):
             list(pool.map(lambda text: client.post("/classify", json={"text": text}).json(), texts))
             == batch
         )
-    assert client.post("/classify/batch", json={"texts": []}).json() == {"results": []}
+    assert client.post("/classify/batch", json={"texts": []}).json()["results"] == []
     link = client.post("/explain", json={"text": SPAM}).json()["explanation"]["evidence"][-1]
     assert SPAM[link["start"] : link["end"]] == "bit.ly/3xQp"
     upload = client.post(

@@ -88,8 +88,8 @@ def known_odds():
     return decisions, chance.random(len(decisions)) < probabilities(3 * decisions[:, 0] - 1)
 
 
-def calibrated(decisions, spam, weights, rate=None):
-    return calibrate(HeldOut(decisions, spam.astype(int), weights), TWO_LABELS, rate)
+def calibrated(decisions, spam, weights):
+    return calibrate(HeldOut(decisions, spam.astype(int), weights), TWO_LABELS)
 
 
 def test_calibration_recovers_known_odds_and_the_cheapest_threshold(known_odds):
@@ -103,13 +103,6 @@ def test_weights_move_the_calibration(known_odds):
     decisions, spam = known_odds
     policy = calibrated(decisions, spam, np.where(spam, np.e, 1))
     assert policy.margins(np.array([[0.0]])) == pytest.approx(0, abs=0.1)
-
-
-def test_a_false_positive_rate_holds_by_weight(known_odds):
-    decisions, spam = known_odds
-    weights = np.where(decisions[:, 0] > 0, 5.0, 1.0)
-    blocked = calibrated(decisions, spam, weights, 0.001).verdicts(decisions[~spam]).spam
-    assert 0.0008 < np.average(blocked, weights=weights[~spam]) <= 0.001
 
 
 def test_marked_sources_are_each_left_out_to_calibrate(small, monkeypatch):

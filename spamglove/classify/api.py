@@ -39,6 +39,8 @@ class Corrections:
     region : str, default=None
         The country, such as "GB", of phone numbers without a country code. By default the one kept
         with the rules; `allow`, `block` and `remove` keep this one there.
+    threshold : float, default=None
+        Block above this score. By default as `model` is set.
 
     Attributes
     ----------
@@ -60,14 +62,19 @@ class Corrections:
         path: StrPath | None = None,
         block: str | None = None,
         region: str | None = None,
+        threshold: float | None = None,
     ) -> None:
-        if model is None or isinstance(model, str | os.PathLike):
-            model = Scorer.load(model)
-        scorer = model if isinstance(model, Scorer) else model.scorer_
-        self.scorer = Scorer(scorer.model, block or scorer.policy.block)
+        scorer = as_scorer(model)
+        threshold = scorer.threshold if threshold is None else threshold
+        self.scorer = Scorer(scorer.model, block or scorer.policy.block, threshold)
         self._store = CorrectionStore(path)
         self._region, self._writes = checked_region(region), 0
         self._cached: tuple[object, CorrectedScorer] | None = None
+
+    @property
+    def region(self) -> str | None:
+        """The region that was given, or else the one kept with the rules."""
+        return self._region or self._store.region()
 
     def learn(self, texts: Iterable[str], label: str) -> int:
         """Correct these texts to `spam` or `ham`. Returns how many distinct texts there were."""
@@ -110,7 +117,7 @@ class Corrections:
         """Like `classify`, as arrays."""
         batches, corrected = Texts.of(texts).batches(), self.current()
         bounds = np.cumsum([0, *map(len, batches)])
-        names = None if senders is None else _sender_names(senders, bounds[-1])
+        names = None if senders is None else sender_names(senders, bounds[-1])
 
         def classify_batch(number: int) -> Verdicts:
             own_senders = names[bounds[number] : bounds[number + 1]] if names else None
@@ -135,7 +142,14 @@ class Corrections:
         return count
 
 
-def _sender_names(senders: Sequence[object], count: int) -> list[str]:
+def as_scorer(model: "StrPath | SpamFilter | Scorer | None") -> Scorer:
+    """The scorer of a model file, of the shipped model, or of a fitted filter."""
+    if model is None or isinstance(model, str | os.PathLike):
+        return Scorer.load(model)
+    return model if isinstance(model, Scorer) else model.scorer_
+
+
+def sender_names(senders: Sequence[object], count: int) -> list[str]:
     """A missing sender is empty, and a number that pandas holds as a float is its digits."""
     if isinstance(senders, str | bytes | Mapping) or getattr(senders, "ndim", 1) != 1:
         raise InputTypeError("expected a list with one sender for each text; write [sender]")

@@ -30,6 +30,11 @@ class Cells(NamedTuple):
         """These cells, in this order."""
         return Cells(self.data, self.starts.take(rows), self.sizes.take(rows))
 
+    def copy_to(self, out: np.ndarray, places: np.ndarray) -> None:
+        """Write each cell at its place."""
+        nothing = np.frombuffer(b"", np.uint8)
+        _append_cells(nothing, *self, nothing, places.copy(), out)
+
 
 class Escapes:
     """Replaces the ASCII characters in `ranges`, each by its text in `replacements`."""

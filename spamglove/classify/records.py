@@ -16,6 +16,7 @@ from spamglove.messages.formulas import VERDICT_NAMES
 from spamglove.messages.limits import LONGEST_MESSAGE
 from spamglove.messages.read import Batch
 from spamglove.model.explain import Explanations
+from spamglove.model.scorer import Scored, Scorer
 from spamglove.model.verdicts import LAST_FIELDS, Choices
 
 _RESERVED_NAMES = (*VERDICT_NAMES, "explanation", "sender", "date", *LAST_FIELDS)
@@ -68,11 +69,21 @@ def input_columns(batch: Batch, keep_columns: bool) -> dict[str, Column]:
 
 def render(corrected: CorrectedScorer, layout: Layout, batch: Batch) -> Rendered:
     """Classify a batch, and write its records."""
+    return write_records(corrected.scorer, layout, batch, score_messages(corrected, batch))
+
+
+def score_messages(corrected: CorrectedScorer, batch: Batch) -> Scored:
+    """Classify a batch, apart from the records that could not be read."""
     readable = batch.texts.shortened(list(batch.faults))
     scored = corrected.score_batch(readable, batch.fields.get("sender"))
-    verdicts = scored.verdicts
     for row, reason in batch.faults.items():
-        verdicts.leave_unscored(row, reason)
+        scored.verdicts.leave_unscored(row, reason)
+    return scored
+
+
+def write_records(scorer: Scorer, layout: Layout, batch: Batch, scored: Scored) -> Rendered:
+    """The records of a batch that has been scored."""
+    verdicts = scored.verdicts
     outcomes = np.where(verdicts.unsure, OUTCOMES.index("unsure"), verdicts.spam)
     tally = Counter(dict(zip(OUTCOMES, np.bincount(outcomes, minlength=3).tolist(), strict=True)))
     reasons = verdicts.decided_by.values()
@@ -85,7 +96,7 @@ def render(corrected: CorrectedScorer, layout: Layout, batch: Batch) -> Rendered
         **verdicts.fields(),
     }
     if layout.explain:
-        explained = Explanations(corrected.scorer, scored)
+        explained = Explanations(scorer, scored)
         is_json = layout.format == "jsonl"
         columns["explanation"] = explanations_json(explained) if is_json else explained.reasons()
     columns |= input_columns(batch, layout.keep_columns)

@@ -10,9 +10,7 @@ from itertools import chain, islice
 from spamglove.choices import OUTCOMES
 from spamglove.classify.records import Layout, Rendered, input_columns, render
 from spamglove.corrections.overrides import CorrectedScorer
-from spamglove.errors import InputError
-from spamglove.messages.formats import EMPTY_NOTE
-from spamglove.messages.read import Batch, read_batches
+from spamglove.messages.read import Batch, check_not_empty, read_batches
 from spamglove.messages.source import Notes, ReadOptions
 from spamglove.progress import Progress
 from spamglove.threads import pipeline
@@ -39,10 +37,7 @@ def classify_sources(
         batches = chain.from_iterable(batch.parts(_EXPLAINED_AT_ONCE) for batch in batches)
     head = list(islice(batches, 1))
     files = [item for item in inputs if isinstance(item, str) and os.path.isfile(item)]
-    if notes.counts[EMPTY_NOTE] == len(inputs):
-        raise InputError(
-            f"{', '.join(map(str, inputs[:3]))} holds no messages; check that it is the right input"
-        )
+    check_not_empty(inputs, notes)
     if layout.format == "csv":
         # The header needs every file's columns. A pipe cannot be read twice.
         peeks = (

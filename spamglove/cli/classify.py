@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from spamglove.choices import OUTCOMES, OUTPUT_FORMATS
+from spamglove.choices import OUTCOMES
 from spamglove.cli import options
 from spamglove.cli.console import progress_bars, say, telling_notes, writing
 from spamglove.cli.outputs import guard_outputs
@@ -18,15 +18,8 @@ from spamglove.progress import silent
 @click.argument("files", nargs=-1, metavar="[FILE|FOLDER|-]...")
 @click.option("--text", "texts", multiple=True, help="A message. May be repeated.")
 @click.option("--sender", help="Who sent --text, for the sender rules.")
-@options.model_option
-@options.block_option
+@options.scoring_options
 @options.region_option
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(OUTPUT_FORMATS),
-    help="[default: by the suffix of -o; else a table at a terminal and CSV in a pipe]",
-)
 @click.option("--explain", is_flag=True, help="Give the reason, in words.")
 @click.option(
     "--only",
@@ -35,8 +28,8 @@ from spamglove.progress import silent
     help="Keep one of three sets that do not overlap. May be repeated.",
 )
 @click.option("--keep-columns", is_flag=True, help="Copy the input's other columns.")
-@click.option("--no-corrections", is_flag=True, help="Ignore corrections and sender rules.")
-@click.option("-o", "--output", metavar="OUT", help="Write to this file.")
+@options.no_corrections_option
+@options.output_options
 @options.reader_options
 @options.scheduler_option
 def classify(
@@ -45,6 +38,7 @@ def classify(
     sender: str | None,
     model: str | None,
     block: str,
+    threshold: float | None,
     region: str | None,
     output_format: str | None,
     explain: bool,
@@ -64,7 +58,6 @@ def classify(
     """
     files = options.input_files(files, texts)
     from spamglove.classify.api import Corrections
-    from spamglove.classify.output import format_for
     from spamglove.classify.records import Layout
     from spamglove.classify.stream import classify_sources
     from spamglove.corrections.overrides import CorrectedScorer
@@ -76,11 +69,10 @@ def classify(
     with telling_notes() as notes:
         sources = list_sources(files, notes)
         guard_outputs([output], [*sources, model])
-        usual_format = "table" if at_terminal else "csv"
-        format = output_format or (format_for(output) if output else usual_format)
-        corrections = Corrections(model, block=block, region=region)
+        format = options.chosen_format(output_format, output, at_terminal)
+        corrections = Corrections(model, block=block, region=region, threshold=threshold)
         corrected = CorrectedScorer(corrections.scorer) if no_corrections else corrections.current()
-        say(f"Model: {model or 'the shipped model'}")
+        options.say_model(model, corrections.scorer)
         inputs: list[str | Batch] = [Batch.of(texts, "text", sender)] if texts else []
         inputs += sources
         layout = Layout(format, keep_columns, explain, only, name_sources=len(inputs) > 1)

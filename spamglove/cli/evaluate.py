@@ -12,8 +12,7 @@ from spamglove.cli.results import print_summary
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@options.model_option
-@options.block_option
+@options.scoring_options
 @click.option("--include-seen", is_flag=True, help="Also score messages that the model trained on.")
 @options.json_option
 @options.labelled_options
@@ -21,26 +20,31 @@ def evaluate(
     files: Sequence[str],
     model: str | None,
     block: str,
+    threshold: float | None,
     include_seen: bool,
     as_json: bool,
     **reading: Any,
 ) -> None:
-    """Score a model on labelled messages. Corrections are not applied.
+    """Score a model on labelled messages, at a few thresholds. Corrections are not applied.
 
     \b
     Example:
       spamglove evaluate labelled.csv --model mine.npz
     """
     from spamglove.evaluation import validation
+    from spamglove.evaluation.metrics import by_threshold
     from spamglove.model.scorer import Scorer
 
-    scorer, messages = Scorer.load(model, block), options.labelled_messages(files, False, reading)
+    scorer = Scorer.load(model, block, threshold)
+    messages = options.labelled_messages(files, False, reading)
     result = validation.evaluate(scorer, messages, include_seen=include_seen)
-    say(f"Model: {model or 'the shipped model'}")
+    options.say_model(model, scorer)
+    used = scorer.policy.blocking.threshold
+    summary = result.summary | {"by_threshold": by_threshold(result.predictions, used)}
     if result.unclear:
         say(f"Note: plain spam left out, as it may or may not be fraud: {result.unclear:,}")
     if as_json:
-        print_json(result.summary | {"excluded": result.excluded})
+        print_json(summary | {"threshold": used, "excluded": result.excluded})
     else:
-        print_summary(result.summary, "Scored")
+        print_summary(summary, "Scored")
         print(f"Excluded as training messages or near-copies of them: {result.excluded:,}")

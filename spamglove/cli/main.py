@@ -20,6 +20,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 300_000
 _SECONDS_A_TURN = 0.0005  # so that a reader in Python does not keep the kernels' threads waiting
 _MODULES = {
     "classify": "classify",
+    "campaigns": "campaigns",
     "train": "train",
     "evaluate": "evaluate",
     "compare": "compare",

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from spamglove.choices import BLOCKS, INPUT_FORMATS
+from spamglove.choices import BLOCKS, INPUT_FORMATS, OUTPUT_FORMATS
 from spamglove.cli.console import say, telling_notes
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from spamglove.model.scorer import Scorer
 
 Command = TypeVar("Command", bound=Callable[..., object])
 
@@ -24,10 +26,19 @@ block_option = click.option(
     default="spam",
     help="Call fraud and marketing spam, or fraud alone.",
 )
+threshold_option = click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    metavar="X",
+    help="Call a message spam above this score.  [default: the model's own]",
+)
 region_option = click.option(
     "--region",
     metavar="GB",
     help="The country of phone numbers without a country code.  [default: as kept with the rules]",
+)
+no_corrections_option = click.option(
+    "--no-corrections", is_flag=True, help="Ignore corrections and sender rules."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 seed_option = click.option(
@@ -98,6 +109,31 @@ experiment_options = combined(
     ),
     json_option,
 )
+scoring_options = combined(model_option, block_option, threshold_option)
+output_options = combined(
+    click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(OUTPUT_FORMATS),
+        help="[default: by the suffix of -o; else a table at a terminal and CSV in a pipe]",
+    ),
+    click.option("-o", "--output", metavar="OUT", help="Write to this file."),
+)
+
+
+def chosen_format(given: str | None, output: str | None, for_a_person: bool) -> str:
+    """The format that was given, or that the output's name or reader calls for."""
+    from spamglove.classify.output import format_for
+
+    return given or (format_for(output) if output else "table" if for_a_person else "csv")
+
+
+def say_model(path: str | None, scorer: "Scorer") -> None:
+    """Name the model and its threshold, on standard error."""
+    from spamglove.model.policy import shown_threshold
+
+    threshold = shown_threshold(scorer.policy.blocking.threshold)
+    say(f"Model: {path or 'the shipped model'}, threshold {threshold}")
 
 
 def labelled_messages(
@@ -122,8 +158,7 @@ def labelled_messages(
     say(f"Shipped data: {used}{lacking}")
     if own is None:
         return shipped
-    # Thresholds are then set on folds that hold the user's messages too.
-    return pd.concat([own, shipped.drop(columns="calibrates")], ignore_index=True)
+    return pd.concat([own, shipped], ignore_index=True)
 
 
 def input_files(files: Sequence[str], texts: Sequence[str]) -> Sequence[str]:

@@ -19,6 +19,11 @@ def print_summary(summary: dict[str, Any], title: str) -> None:
     print_table(tables.confusion(summary["metrics"]))
     for part in tables.breakdowns(summary):
         print_table(part)
+    if "by_threshold" in summary:
+        print_table(tables.threshold_choices(summary["by_threshold"]))
+    if "advice" in summary:
+        print_table(tables.alternatives(summary["alternatives"]))
+        print(summary["advice"], end="\n\n")
 
 
 def write_reports(result: Any, report: str | None, plots: str | None) -> None:

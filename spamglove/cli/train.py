@@ -3,6 +3,7 @@
 import shlex
 import time
 from collections.abc import Sequence
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,11 @@ from spamglove.messages.source import Notes
 
 @click.command()
 @click.argument("files", nargs=-1, metavar="[FILE]...")
-@click.option("--with-shipped", is_flag=True, help="Add the shipped messages to the files.")
+@click.option(
+    "--with-shipped",
+    is_flag=True,
+    help="Build on the shipped model; with another recipe, add its messages to the files.",
+)
 @click.option(
     "--features",
     type=click.Choice(FEATURES),
@@ -50,9 +55,9 @@ from spamglove.messages.source import Notes
 @click.option("--adapt", is_flag=True, help="Train pretrained vectors further on the messages.")
 @click.option(
     "--max-false-positive-rate",
-    type=click.FloatRange(0, 1, max_open=True),
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
     metavar="RATE",
-    help="Block at most this share of ham, such as 0.001, instead of minimising cost.",
+    help="Block at most this share of your ham, such as 0.01, instead of minimising cost.",
 )
 @options.experiment_options
 @click.option("-o", "--output", metavar="MODEL", help="[default: a new file under ./models/]")
@@ -78,6 +83,7 @@ def train(
       spamglove train mine.csv --with-shipped -o mine.npz
     """
     from spamglove.estimators.spam_filter import SpamFilter
+    from spamglove.evaluation.adapting import try_adapting
     from spamglove.evaluation.tables import thresholds
     from spamglove.evaluation.validation import cross_validate
     from spamglove.messages.read import list_sources
@@ -85,15 +91,17 @@ def train(
 
     recipe = {name: settings.pop(name) for name in SpamFilter().get_params() if name in settings}
     spam_filter = SpamFilter(list(vectors) or CUSTOM, **recipe)
-    spam_filter.recipe()  # refuses bad settings before any file is read
+    is_shipped_recipe = spam_filter.recipe().is_shipped_recipe  # checked before any file is read
+    adapts = spam_filter.with_shipped = with_shipped and bool(files) and is_shipped_recipe
     if output and Path(output).resolve() == shipped_model_path().resolve():
         raise InputError(f"{output} is the shipped model; choose another name, or run: make model")
     guard_outputs([output, report], [*list_sources(files, Notes()), *vectors, recipe["corpus"]])
     if not output:  # find out now, not after training, whether the folder can be written
         check_writable(Path(_new_model_path() if Path("models").exists() else "models"))
-    messages = options.labelled_messages(files, with_shipped, settings)
+    messages = options.labelled_messages(files, with_shipped and not adapts, settings)
+    run = try_adapting if adapts else partial(cross_validate, fit_all=True)
     with progress_bars() as progress:
-        result = cross_validate(spam_filter, messages, folds=folds, fit_all=True, progress=progress)
+        result = run(spam_filter, messages, folds=folds, progress=progress)
     assert result.model is not None
     output = output or _new_model_path()
     result.model.save(output)

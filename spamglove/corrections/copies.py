@@ -15,8 +15,8 @@ import numpy as np
 from spamglove.corrections.contacts import Contacts, read_contacts
 from spamglove.corrections.store import Correction
 from spamglove.corrections.varying import STAND_INS, first_alike
-from spamglove.corrections.wording import wordings
 from spamglove.messages.similarity import band_keys, cosines
+from spamglove.messages.wording import wordings
 from spamglove.model.encoder import Encoder, Features
 from spamglove.text.keys import MISSING, KeyIndex, span_keys
 from spamglove.text.texts import Texts

@@ -20,6 +20,7 @@ _NUMBER = re.compile(
 _NO_DIGIT = re.compile(r"(?<=[\d ])\(0\)|(?<=\d{5})\.0\Z|[^\d*]")
 _SHORTEST_NUMBER = 7  # digits; a shorter one is a short code
 _USUAL_NATIONAL_NUMBER = 10
+_TELLING_DIGITS = 5  # at the start: a trunk prefix or a country code, and a network
 _TAIL = 6  # digits that every way to write a number ends with
 
 
@@ -38,6 +39,28 @@ def rule_key(sender: str, region: str | None) -> str:
     if plain.startswith("+") or region:
         plain = _e164(_best_reading(plain, region)) or plain
     return plain.lstrip("0") or plain
+
+
+class SenderKeys:
+    """`rule_key` for a million senders, of which parsing each would take minutes.
+
+    Numbers of one length that start alike get the same country code, so only the first is parsed.
+    """
+
+    def __init__(self, region: str | None) -> None:
+        self._region = region
+        self._starts: dict[tuple[str, int], str] = {}
+
+    def __call__(self, sender: str) -> str:
+        plain = _plain(sender)
+        if len(plain) < _SHORTEST_NUMBER or not plain.removeprefix("+").isdecimal():
+            return plain
+        kind, rest = (plain[:_TELLING_DIGITS], len(plain)), plain[_TELLING_DIGITS:]
+        if kind not in self._starts:
+            if not (key := rule_key(plain, self._region)).endswith(rest):
+                return key
+            self._starts[kind] = key.removesuffix(rest)
+        return self._starts[kind] + rest
 
 
 def check_rule(sender: object) -> None:

@@ -54,8 +54,14 @@ class SpamFilter(ClassifierMixin, TextEstimator):
         A file of more text, unlabelled, for custom and adapted vectors.
     max_false_positive_rate : float, default=None
         Set the threshold by the share of ham blocked. By default it minimises cost.
+    with_shipped : bool, default=False
+        Build on the shipped model, which takes seconds and needs few labels, or ham alone.
+        The parameters above `max_false_positive_rate` must keep their defaults.
     block : {"spam", "fraud"}, default="spam"
         Call fraud and marketing spam, or fraud alone. It can be changed after `fit`.
+    threshold : float, default=None
+        Block above this score, in place of the model's own threshold. Like `block`, it can be
+        changed after `fit`, and is not saved.
     seed : int, default=0
         Seeds the vectors, the folds and the classifier.
 
@@ -66,7 +72,7 @@ class SpamFilter(ClassifierMixin, TextEstimator):
     model_ : Model
         What `save` writes.
     scorer_ : Scorer
-        The model under `block`, which does the predicting.
+        The model under `block` and `threshold`, which does the predicting.
 
     Examples
     --------
@@ -89,7 +95,9 @@ class SpamFilter(ClassifierMixin, TextEstimator):
         adapt: bool = False,
         corpus: StrPath | None = None,
         max_false_positive_rate: float | None = None,
+        with_shipped: bool = False,
         block: str = "spam",
+        threshold: float | None = None,
         seed: int = 0,
     ) -> None:
         self.vectors = vectors
@@ -101,7 +109,9 @@ class SpamFilter(ClassifierMixin, TextEstimator):
         self.adapt = adapt
         self.corpus = corpus
         self.max_false_positive_rate = max_false_positive_rate
+        self.with_shipped = with_shipped
         self.block = block
+        self.threshold = threshold
         self.seed = seed
 
     def fit(
@@ -126,7 +136,7 @@ class SpamFilter(ClassifierMixin, TextEstimator):
         """
         recipe, texts = self.recipe(), Texts.of(X)
         labels = np.asarray(y if hasattr(y, "__array__") else list(y))
-        _, classes = read_labels(labels, len(texts))
+        _, classes = read_labels(labels, len(texts), needs_both=not self.with_shipped)
         model = train(Dataset.of(texts, labels, sample_weight, groups), recipe)
         return self.with_model(replace(model, recipe=model.recipe | {"classes": classes.tolist()}))
 
@@ -136,20 +146,21 @@ class SpamFilter(ClassifierMixin, TextEstimator):
         sources = tuple(s.as_source() if isinstance(s, GloVe) else s for s in given)
         settings = self.get_params(deep=False) | {"vectors": sources}
         check_choice("block", settings.pop("block"), BLOCKS)
+        del settings["threshold"]
         return Recipe(**settings)
 
     def with_model(self, model: Model) -> Self:
         """This filter, fitted with a model that is trained already."""
-        model.policy.with_block(self.block)  # refuses now what predicting would refuse
+        Scorer(model, self.block, self.threshold)  # refuses now what predicting would refuse
         self.model_ = model
         self.classes_ = np.array(model.recipe.get("classes", ["ham", "spam"]))
         return self
 
     @property
     def scorer_(self) -> Scorer:
-        """The model under `block`."""
+        """The model under `block` and `threshold`."""
         check_is_fitted(self, "model_")
-        return Scorer(self.model_, self.block)
+        return Scorer(self.model_, self.block, self.threshold)
 
     def predict(self, X: Messages) -> np.ndarray:
         """Each message's label, spelled as in training."""
@@ -197,9 +208,11 @@ class SpamFilter(ClassifierMixin, TextEstimator):
         save_model(self.scorer_.model, path)
 
     @classmethod
-    def load(cls, path: StrPath | None = None, block: str = "spam") -> Self:
+    def load(
+        cls, path: StrPath | None = None, block: str = "spam", threshold: float | None = None
+    ) -> Self:
         """Open a model file, or the shipped model."""
-        model, loaded = load_model(path), cls(block=block)
+        model, loaded = load_model(path), cls(block=block, threshold=threshold)
         names = loaded.get_params().keys() & model.recipe.keys()
         loaded.set_params(**{name: model.recipe[name] for name in names})
         return loaded.with_model(model)

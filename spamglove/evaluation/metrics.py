@@ -11,6 +11,7 @@ from spamglove.messages.labels import CATEGORIES
 from spamglove.training.calibration import BLOCKED_HAM_COST
 
 _RESAMPLES = 1000
+_THRESHOLDS = (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 
 def metrics(predictions: pd.DataFrame) -> dict[str, Any]:
@@ -31,6 +32,7 @@ def metrics(predictions: pd.DataFrame) -> dict[str, Any]:
         "precision": _share(caught, caught + blocked),
         "recall": _share(caught, caught + missed),
         "false_positive_rate": _share(blocked, blocked + passed),
+        "false_negative_rate": _share(missed, caught + missed),
         "f1": _share(2 * caught, 2 * caught + blocked + missed),
         "mcc": float(matthews_corrcoef(spam, predicted)) if has_both else None,
         "roc_auc": float(roc_auc_score(spam, predictions["score"])) if has_both else None,
@@ -62,6 +64,30 @@ def summarise(predictions: pd.DataFrame) -> dict[str, Any]:
     if len(written):
         summary["model_written"] = metrics(written)
     return summary
+
+
+def by_threshold(predictions: pd.DataFrame, used: float) -> list[dict[str, Any]]:
+    """What each of a few thresholds, and the one that was `used`, would block and miss."""
+    headline = headline_messages(predictions)
+    spam, scores = headline["spam"].to_numpy(), headline["score"].to_numpy()
+    rows = []
+    for threshold in sorted({used, *_THRESHOLDS}):
+        blocked, missed = (
+            int((scores[~spam] > threshold).sum()),
+            int((scores[spam] <= threshold).sum()),
+        )
+        rows.append(
+            {
+                "threshold": threshold,
+                "used": threshold == used,
+                "false_positives": blocked,
+                "false_positive_rate": _share(blocked, int((~spam).sum())),
+                "false_negatives": missed,
+                "false_negative_rate": _share(missed, int(spam.sum())),
+                "cost": BLOCKED_HAM_COST * blocked + missed,
+            }
+        )
+    return rows
 
 
 def _breakdown(

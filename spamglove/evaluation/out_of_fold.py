@@ -62,9 +62,11 @@ def out_of_fold(
     return {name: pd.concat(tables).sort_index(kind="stable") for name, tables in parts.items()}
 
 
-def recipe_trial(recipes: Mapping[Name, Recipe], block: str = "spam") -> Trial[Name]:
+def recipe_trial(
+    recipes: Mapping[Name, Recipe], block: str = "spam", threshold: float | None = None
+) -> Trial[Name]:
     """The trial that trains each of these recipes."""
-    return partial(_try_recipes, recipes, block)
+    return partial(_try_recipes, recipes, block, threshold)
 
 
 def verdict_table(verdicts: Verdicts) -> pd.DataFrame:
@@ -74,10 +76,14 @@ def verdict_table(verdicts: Verdicts) -> pd.DataFrame:
 
 
 def _try_recipes(
-    recipes: Mapping[Name, Recipe], block: str, training: Dataset, texts: np.ndarray
+    recipes: Mapping[Name, Recipe],
+    block: str,
+    threshold: float | None,
+    training: Dataset,
+    texts: np.ndarray,
 ) -> dict[Name, pd.DataFrame]:
     return {
-        name: verdict_table(Scorer(train(training, recipe), block).classify(texts))
+        name: verdict_table(Scorer(train(training, recipe), block, threshold).classify(texts))
         for name, recipe in recipes.items()
     }
 

@@ -131,11 +131,20 @@ def _evaluation(result: Evaluation, figures: dict[str, Figure]) -> list[Part]:
         markup.table(pd.DataFrame(_facts(result, len(real)).items(), columns=["", ""]), "facts"),
         markup.table(tables.headline(summary["metrics"]), "figures"),
         element("p", f"{_COST} {_UNSURE}"),
+        *(_alternatives(result) if result.advice else []),
         element("h2", "Where the errors fall"),
         list(figures.values()),
         markup.table(tables.confusion(summary["metrics"]), "figures"),
         *([element("h2", "In detail"), *details] if details else []),
         *_mistakes(real, "This filter"),
+    ]
+
+
+def _alternatives(result: Evaluation) -> list[Part]:
+    return [
+        element("h2", "Was adapting worth it?"),
+        element("p", result.advice, "advice"),
+        markup.table(tables.alternatives(result.alternatives), "figures"),
     ]
 
 

@@ -17,7 +17,7 @@ from spamglove.model.verdicts import Verdicts
 from spamglove.training.calibration import HeldOut, calibrate
 from spamglove.training.classes import TWO_LABELS
 from spamglove.training.dataset import Dataset
-from spamglove.training.splits import calibration_folds
+from spamglove.training.splits import calibration_folds, just_enough
 
 Classify = Callable[[np.ndarray], Verdicts]
 
@@ -40,7 +40,7 @@ class Rival:
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                 return clone(self.classifier).fit(matrix[rows], dataset.spam[rows], **weights)
 
-        splits = calibration_folds(dataset, seed)
+        splits = just_enough(calibration_folds(dataset, seed), np.ones(len(dataset), bool))
         decisions = [_decisions(fitted(split.training), matrix[split.held_out]) for split in splits]
         held = dataset[np.concatenate([split.held_out for split in splits])]
         held_out = HeldOut(np.vstack(decisions), held.spam.astype(int), held.weights)

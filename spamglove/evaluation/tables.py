@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from spamglove.model.policy import Blocking
+from spamglove.model.policy import Blocking, shown_threshold
 
 
 def headline(figures: dict[str, Any]) -> pd.DataFrame:
@@ -41,18 +41,45 @@ def breakdowns(summary: dict[str, Any]) -> list[pd.DataFrame]:
 
 def _rates(title: str, name: str, figures: dict[str, Any]) -> dict[str, str]:
     """The two error rates, and any categories given. A star marks model-written messages."""
-    missed = None if figures["recall"] is None else 1 - figures["recall"]
     cells = {
         title: f"{name.removesuffix(' (model-written)')} *" if figures["model_written"] else name,
         "messages": f"{figures['messages']:,}",
         "ham blocked": number(figures["false_positive_rate"], ".1%"),
-        "spam missed": number(missed, ".1%"),
+        "spam missed": number(figures["false_negative_rate"], ".1%"),
     }
     if any((called := figures.get("called", {})).values()):
         cells |= {
             f"as {key}": f"{count / figures['messages']:.0%}" for key, count in called.items()
         }
     return cells
+
+
+def alternatives(named: dict[str, dict[str, Any]]) -> pd.DataFrame:
+    """The errors of the shipped model, the adapted one, and one from the user's data alone."""
+    titles = {"shipped": "shipped", "adapted": "adapted", "alone": "your messages alone"}
+    return pd.DataFrame({"model": titles[name], **_errors(row)} for name, row in named.items())
+
+
+def threshold_choices(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    """The errors at each threshold."""
+    titles = (
+        f"{shown_threshold(row['threshold'])}{' (used)' if row['used'] else ''}" for row in rows
+    )
+    return pd.DataFrame(
+        {"threshold": t, **_errors(row)} for t, row in zip(titles, rows, strict=True)
+    )
+
+
+def _errors(figures: dict[str, Any]) -> dict[str, str]:
+    def count_and_rate(error: str) -> str:
+        rate = figures[f"false_{error}_rate"]
+        return "-" if rate is None else f"{figures[f'false_{error}s']:,} ({rate:.1%})"
+
+    return {
+        "ham blocked": count_and_rate("positive"),
+        "spam missed": count_and_rate("negative"),
+        "cost": f"{figures['cost']:,}",
+    }
 
 
 def candidates(rows: pd.DataFrame) -> pd.DataFrame:
@@ -91,7 +118,7 @@ def differences(rows: pd.DataFrame) -> pd.DataFrame:
 def thresholds(limits: Blocking) -> str:
     """Where a model draws its lines."""
     return (
-        f"Spam above a score of {limits.threshold:.2f}; "
+        f"Spam above a score of {shown_threshold(limits.threshold)}; "
         f"unsure from {limits.unsure_low:.2f} to {limits.unsure_high:.2f}."
     )
 

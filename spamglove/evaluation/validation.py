@@ -1,7 +1,7 @@
 """Cross-validate a filter, and score a saved one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from typing import Any
 
@@ -23,7 +23,7 @@ from spamglove.text.texts import Texts
 from spamglove.training.dataset import Dataset, check_texts
 from spamglove.training.labels import categories_of, read_labels, spam_is_second, spam_mask
 from spamglove.training.recipe import VectorSource
-from spamglove.training.splits import grouped_folds
+from spamglove.training.splits import folds_of_any, grouped_folds
 from spamglove.training.train import train
 from spamglove.vectors.combine import restricted
 from spamglove.vectors.load import load_vectors
@@ -36,7 +36,8 @@ class Evaluation:
 
     `predicted_category` and `fraud_score` follow. `excluded` counts the training messages left out,
     and `unclear` the plain spam that could not be scored because only fraud is blocked. `tried`
-    is the filter that was measured, fitted if it could be.
+    is the filter that was measured, fitted if it could be. `alternatives` holds the metrics of the
+    filters that `advice` chooses among, if there was a choice.
     """
 
     predictions: pd.DataFrame
@@ -44,11 +45,14 @@ class Evaluation:
     model: Any = None
     unclear: int = 0
     tried: Any = None
+    alternatives: dict[str, dict[str, Any]] = field(default_factory=dict)
+    advice: str = ""
 
     @property
     def summary(self) -> dict[str, Any]:
         """`messages`, `repeats`, `metrics`, `by_file`, `by_category` and `by_kind`."""
-        return summarise(self.predictions)
+        choice = {"alternatives": self.alternatives, "advice": self.advice} if self.advice else {}
+        return summarise(self.predictions) | choice
 
 
 def cross_validate(
@@ -70,7 +74,8 @@ def cross_validate(
         return _cross_validate_pipeline(spam_filter, messages, folds, fit_all, progress)
     recipe = spam_filter.recipe()
     dataset = Dataset.of_table(messages)
-    recipe, splits = recipe.settled(dataset), grouped_folds(dataset, folds, recipe.seed)
+    deal = folds_of_any if recipe.with_shipped else grouped_folds
+    recipe, splits = recipe.settled(dataset), deal(dataset, folds, recipe.seed)
     light = replace(recipe, vectors=light_vectors(recipe.vectors, dataset.texts, recipe.corpus))
     fitted = clone(spam_filter) if fit_all else None
 
@@ -78,7 +83,7 @@ def cross_validate(
         if fitted is not None:
             fitted.with_model(train(dataset, recipe))
 
-    trial = recipe_trial({"": light}, spam_filter.block)
+    trial = recipe_trial({"": light}, spam_filter.block, spam_filter.threshold)
     (table,) = out_of_fold(
         trial, dataset, splits, progress=progress, meanwhile=fit_on_everything
     ).values()
@@ -115,7 +120,8 @@ def evaluate(
             "give other messages, or --include-seen"
         )
     table = verdict_table(scorer.classify(texts.select(kept))).set_axis(np.flatnonzero(kept))
-    tried = SpamFilter(block=scorer.policy.block).with_model(scorer.model)
+    tried = SpamFilter(block=scorer.policy.block, threshold=scorer.threshold)
+    tried.with_model(scorer.model)
     result = _against_truth(beside(messages, table), scorer.policy.block)
     return replace(result, excluded=len(texts) - len(table), tried=tried)
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from spamglove.text.texts import Texts
 
-# The first columns of what `classify` writes, and the columns of `corrections export`.
+# The first columns of what `classify` writes, and those of `corrections export` and `--to-label`.
 VERDICT_NAMES = ("source", "row", "text", "label", "score", "unsure", "decided_by")
 CORRECTION_NAMES = ("label", "text", "date")
+TO_LABEL_NAMES = ("label", "text", "copies", "guess")
 
 # A formula behind apostrophes gets one more, so that taking one off always gives the text back.
 _FORMULA = re.compile(rb"(?!\+[\d ()-]+\Z)'*[=+@\t\r-]")
@@ -37,4 +38,4 @@ def restored(cell: str) -> str:
 
 def is_own_table(names: Sequence[str]) -> bool:
     """Whether spamglove wrote a table with these columns."""
-    return tuple(names[: len(VERDICT_NAMES)]) in (VERDICT_NAMES, CORRECTION_NAMES)
+    return tuple(names[: len(VERDICT_NAMES)]) in (VERDICT_NAMES, CORRECTION_NAMES, TO_LABEL_NAMES)

@@ -13,9 +13,16 @@ from spamglove.files import StrPath
 from spamglove.messages import labels
 from spamglove.messages.arrow import as_array
 from spamglove.messages.columns import plain_name
-from spamglove.messages.formats import EMPTY_NOTE
 from spamglove.messages.limits import LONGEST_MESSAGE
-from spamglove.messages.read import DESCRIPTIONS, Batch, list_sources, read_batches
+from spamglove.messages.read import (
+    DESCRIPTIONS,
+    UNLABELLED_NOTE,
+    Batch,
+    check_not_empty,
+    list_sources,
+    no_messages,
+    read_batches,
+)
 from spamglove.messages.source import Notes, ReadOptions
 from spamglove.text.texts import Texts
 from spamglove.threads import keep_freed_memory
@@ -49,9 +56,11 @@ def read_table(paths: Iterable[StrPath], options: ReadOptions, notes: Notes) -> 
         whole = pa.concat_tables(tables, promote_options="default")
         filled = [column.fill_null("") if column.null_count else column for column in whole.columns]
         return pa.table(filled, whole.column_names).to_pandas(use_threads=False)
-    if options.labels == "required" or notes.counts[EMPTY_NOTE] == len(sources):
-        named = ", ".join(sources[:3]) or "the list of files"
-        raise InputError(f"{named} holds no messages; check that it is the right file")
+    if notes.counts[UNLABELLED_NOTE]:
+        raise InputError(f"{sources[0]}: the column 'label' is not filled in; {labels.ADVICE}")
+    if options.labels == "required":
+        raise no_messages(sources)
+    check_not_empty(sources, notes)
     return pd.DataFrame({"source": [], "row": [], "text": []}).astype(_TYPES)
 
 

@@ -16,13 +16,15 @@ from spamglove.errors import InputError, InputTypeError
 from spamglove.files import STANDARD_INPUT, StrPath, format_suffix
 from spamglove.messages.columns import TEXT_NAMES, Roles, find_roles, plain_name
 from spamglove.messages.decoding import CHUNK_BYTES
-from spamglove.messages.formats import BY_SUFFIX, read_blocks
+from spamglove.messages.formats import BY_SUFFIX, EMPTY_NOTE, read_blocks
+from spamglove.messages.formulas import TO_LABEL_NAMES
 from spamglove.messages.limits import LimitError
 from spamglove.messages.source import Block, Notes, ReadOptions, Source
 from spamglove.text.texts import Texts
 
 # Columns that say more of a labelled message.
 DESCRIPTIONS = ("category", "kind", "country", "language", "pair")
+UNLABELLED_NOTE = "rows whose label is not filled in, skipped"
 _PLAIN_SUFFIXES = ("", ".txt", ".text")
 
 
@@ -83,6 +85,18 @@ def list_sources(paths: Iterable[StrPath], notes: Notes) -> list[str]:
         notes.counts["other files skipped"] += len(files) - len(found)
         sources += found
     return sources
+
+
+def check_not_empty(sources: Sequence[object], notes: Notes) -> None:
+    """Refuse sources that were read and had nothing at all in them."""
+    if notes.counts[EMPTY_NOTE] == len(sources):
+        raise no_messages(sources)
+
+
+def no_messages(sources: Sequence[object]) -> InputError:
+    """The error for sources without a message."""
+    named = ", ".join(map(str, sources[:3])) or "the list of files"
+    return InputError(f"{named} holds no messages; check that it is the right input")
 
 
 def read_batches(path: str, options: ReadOptions, notes: Notes) -> Iterator[Batch]:
@@ -158,6 +172,10 @@ def _of_block(block: Block, roles: Roles, source: Source, rows_before: int) -> B
         sent = kept & np.array([value in unread for value in directions])
         source.count("sent messages skipped (see --include-sent)", int(sent.sum()))
         kept &= ~sent
+    if source.options.labels == "required" and tuple(block.names[:4]) == TO_LABEL_NAMES:
+        unlabelled = kept & Texts.of(block.column(0)).blank()
+        source.count(UNLABELLED_NOTE, int(unlabelled.sum()))
+        kept &= ~unlabelled
     rows = np.flatnonzero(kept)
 
     def column(index: int) -> Sequence[str]:

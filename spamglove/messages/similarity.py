@@ -15,7 +15,7 @@ _NEIGHBOURS_TRIED = 6
 
 
 class ItemSets(NamedTuple):
-    """Set `i` is `items[offsets[i]:offsets[i + 1]]`, uint32s without repeats."""
+    """Set `i` is `items[offsets[i]:offsets[i + 1]]`, unsigned numbers without repeats."""
 
     items: np.ndarray
     offsets: np.ndarray
@@ -24,36 +24,41 @@ class ItemSets(NamedTuple):
 def distinct_items(items: np.ndarray, offsets: np.ndarray) -> ItemSets:
     """Sets from runs of items that may repeat."""
     sets = ItemSets(np.empty(len(items), np.uint32), np.zeros(len(offsets), np.int64))
-    _distinct(items, offsets, _scratch(offsets), *sets)
+    _distinct(items, offsets, scratch_table(offsets), *sets)
     return sets._replace(items=sets.items[: sets.offsets[-1]])
 
 
-def band_keys(sets: ItemSets, bands: int, rows: int) -> np.ndarray:
+def band_keys(sets: ItemSets, bands: int, rows: int, first_band: int = 0) -> np.ndarray:
     """A key for each band and set. Two sets share one with probability Jaccard ** rows."""
     keys = np.empty((bands, len(sets.offsets) - 1), np.uint64)
-    _band_keys(*sets, _SCRAMBLERS[: bands * rows].copy(), keys)
+    _band_keys(*sets, _SCRAMBLERS[first_band * rows :][: bands * rows].copy(), keys)
     return keys
 
 
 def cosines(left: ItemSets, right: ItemSets, pairs: np.ndarray) -> np.ndarray:
     """The cosine of each (left set, right set) row of `pairs`."""
     found = np.empty(len(pairs))
-    _cosines(*left, *right, pairs.astype(np.int64, order="C"), _scratch(left.offsets), found)
+    _cosines(*left, *right, pairs.astype(np.int64, order="C"), scratch_table(left.offsets), found)
     return found
 
 
 def near_copy_groups(sets: ItemSets, keys: np.ndarray, least_cosine: float) -> np.ndarray:
     """A number for each set. Sets that share a key in any band, and are near enough, share it."""
-    parents, scratch = np.arange(keys.shape[1]), _scratch(sets.offsets)
+    parents, scratch = np.arange(keys.shape[1]), scratch_table(sets.offsets)
     for band in keys:
         order = np.argsort(band, kind="stable")
         _join(*sets, band[order], order, least_cosine, scratch, parents)
+    return np.unique(flattened(parents), return_inverse=True)[1]
+
+
+def flattened(parents: np.ndarray) -> np.ndarray:
+    """The root of each member of a union-find forest."""
     while not np.array_equal(grandparents := parents[parents], parents):
         parents = grandparents
-    return np.unique(parents, return_inverse=True)[1]
+    return parents
 
 
-def _scratch(offsets: np.ndarray) -> np.ndarray:
+def scratch_table(offsets: np.ndarray) -> np.ndarray:
     """A hash table for one set at a time.
 
     Each use has a number, its turn, which is stored with every entry. Entries of earlier turns
@@ -63,7 +68,7 @@ def _scratch(offsets: np.ndarray) -> np.ndarray:
 
 
 @helper
-def _probe(table: np.ndarray, turn: int, item: int, insert: bool) -> bool:
+def probe(table: np.ndarray, turn: int, item: int, insert: bool) -> bool:
     """Whether the item was entered in this turn."""
     mask = np.uint64(len(table) - 1)
     slot, entry = np.uint64(item) & mask, turn << 32 | np.int64(item)
@@ -77,17 +82,24 @@ def _probe(table: np.ndarray, turn: int, item: int, insert: bool) -> bool:
 
 
 @helper
-def _cosine(left: np.ndarray, right: np.ndarray, table: np.ndarray, turn: int) -> float:
+def count_shared(left: np.ndarray, right: np.ndarray, table: np.ndarray, turn: int) -> int:
+    """The number of items in both sets."""
     for item in left:
-        _probe(table, turn, item, True)
+        probe(table, turn, item, True)
     shared = 0
     for item in right:
-        shared += _probe(table, turn, item, False)
-    return float(shared / max(len(left) * len(right), 1) ** 0.5)
+        shared += probe(table, turn, item, False)
+    return shared
 
 
 @helper
-def _root(parents: np.ndarray, member: int) -> int:
+def _cosine(left: np.ndarray, right: np.ndarray, table: np.ndarray, turn: int) -> float:
+    return float(count_shared(left, right, table, turn) / max(len(left) * len(right), 1) ** 0.5)
+
+
+@helper
+def root(parents: np.ndarray, member: int) -> int:
+    """A member's root in a union-find forest, which this makes flatter."""
     while parents[member] != member:
         parents[member] = parents[parents[member]]
         member = parents[member]
@@ -107,7 +119,7 @@ def _distinct(
     for i in range(len(offsets) - 1):
         for item in items[offsets[i] : offsets[i + 1]]:
             kept[n] = item
-            n += not _probe(table, i + 1, item, True)
+            n += not probe(table, i + 1, item, True)
         kept_offsets[i + 1] = n
 
 
@@ -161,10 +173,10 @@ def _join(
     for at in range(1, len(order)):
         for before in range(at - 1, max(at - _NEIGHBOURS_TRIED, 0) - 1, -1):
             i, j = order[at], order[before]
-            if keys[before] != keys[at] or _root(parents, i) == _root(parents, j):
+            if keys[before] != keys[at] or root(parents, i) == root(parents, j):
                 break
             turn += 1
             own, other = items[offsets[i] : offsets[i + 1]], items[offsets[j] : offsets[j + 1]]
             if _cosine(own, other, table, turn) >= least_cosine:
-                parents[_root(parents, i)] = _root(parents, j)
+                parents[root(parents, i)] = root(parents, j)
                 break

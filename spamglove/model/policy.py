@@ -1,8 +1,10 @@
 """From decisions to verdicts: the classes, their calibration, and what is blocked."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Real
 
 import numpy as np
 
@@ -27,6 +29,11 @@ class Blocking:
         cutoffs = self.threshold, self.unsure_low, self.unsure_high
         if not all(isinstance(score, float) and 0 <= score <= 1 for score in cutoffs):
             raise ValueError("a threshold is not a probability")
+
+    def at(self, threshold: float) -> "Blocking":
+        """With another threshold, and an unsure band that reaches it."""
+        low, high = min(self.unsure_low, threshold), max(self.unsure_high, threshold)
+        return Blocking(self.classes, threshold, low, high)
 
 
 @dataclass(frozen=True)
@@ -57,6 +64,14 @@ class Policy:
     def with_block(self, block: str) -> "Policy":
         """The same policy, blocking all `spam` or only `fraud`."""
         return self if block == self.block else replace(self, block=block)
+
+    def with_threshold(self, threshold: float | None) -> "Policy":
+        """The same policy, blocking above this score if one is given."""
+        if threshold is None:
+            return self
+        if not (isinstance(threshold, Real) and 0 <= threshold <= 1):
+            raise InputError(f"the threshold is {threshold!r}; give a score from 0 to 1")
+        return replace(self, blockings={self.block: self.blocking.at(float(threshold))})
 
     @property
     def blocking(self) -> Blocking:
@@ -102,6 +117,13 @@ class Policy:
 
 
 _FRAUD = CATEGORY_NAMES.index("fraud")
+
+
+def shown_threshold(threshold: float) -> str:
+    """A threshold with enough decimals to tell how far it is from 0 and from 1."""
+    room = min(threshold, 1 - threshold)
+    decimals = 2 if room >= 0.1 or not room else 1 - math.floor(math.log10(room))
+    return f"{threshold:.{decimals}f}".rstrip("0").removesuffix(".")
 
 
 def probabilities(margins: np.ndarray) -> np.ndarray:

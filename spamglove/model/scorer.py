@@ -32,6 +32,8 @@ class Scorer:
         A trained model. `Scorer.load` opens one from a file.
     block : {"spam", "fraud"}, default="spam"
         Block fraud and marketing, or fraud alone.
+    threshold : float, default=None
+        Block above this score, in place of the model's own threshold.
 
     Examples
     --------
@@ -40,13 +42,16 @@ class Scorer:
     [False, True]
     """
 
-    def __init__(self, model: Model, block: str = "spam") -> None:
-        self.model, self.policy = model, model.policy.with_block(block)
+    def __init__(self, model: Model, block: str = "spam", threshold: float | None = None) -> None:
+        self.model, self.threshold = model, threshold
+        self.policy = model.policy.with_block(block).with_threshold(threshold)
 
     @classmethod
-    def load(cls, path: StrPath | None = None, block: str = "spam") -> "Scorer":
+    def load(
+        cls, path: StrPath | None = None, block: str = "spam", threshold: float | None = None
+    ) -> "Scorer":
         """Open a model file, or the shipped model."""
-        return cls(load_model(path), block)
+        return cls(load_model(path), block, threshold)
 
     def classify(self, texts: Iterable[str] | Texts, threads: int | None = None) -> Verdicts:
         """A verdict for each message. It does not depend on the batch or on `threads`.

@@ -32,6 +32,11 @@ class Seen:
         sketched = np.vstack(lexed.map_batches(sketches))
         return cls(np.unique(_fingerprints(texts)), np.unique(sketched, axis=0))
 
+    def joined(self, other: "Seen") -> "Seen":
+        """The messages of both."""
+        sketches = np.vstack([self.sketches, other.sketches])
+        return Seen(np.union1d(self.fingerprints, other.fingerprints), sketches)
+
     def includes(self, texts: Texts, cleaner: Cleaner) -> np.ndarray:
         """Whether each text is a remembered one, or a near-copy of one."""
         parts = ordered_map(lambda batch: sketches(cleaner.lex(batch)), texts.batches())

@@ -71,6 +71,11 @@ class Verdicts:
             decided_by,
         )
 
+    @property
+    def categories(self) -> np.ndarray:
+        """The likeliest category on the side of each label, in `CATEGORY_NAMES`."""
+        return np.where(self.spam, self.likeliest[:, 1], self.likeliest[:, 0])
+
     def overrule(self, rows: np.ndarray, spam: bool | np.ndarray, reason: str | list[str]) -> None:
         """Give these rows a sure label. Their scores stay the model's."""
         self.spam[rows], self.unsure[rows] = spam, False
@@ -88,13 +93,12 @@ class Verdicts:
         reasons = {reason: code for code, reason in enumerate(["", *{*self.decided_by.values()}])}
         codes = np.zeros(len(self.spam), np.int32)
         codes[list(self.decided_by)] = [reasons[reason] for reason in self.decided_by.values()]
-        categories = np.where(self.spam, self.likeliest[:, 1], self.likeliest[:, 0])
         return {
             "label": Choices(("ham", "spam"), self.spam),
             "score": self.scores,
             "unsure": self.unsure,
             "decided_by": Choices(list(reasons), codes),
-            "category": Choices(CATEGORY_NAMES, categories),
+            "category": Choices(CATEGORY_NAMES, self.categories),
             "fraud_score": self.fraud_scores,
         }
 

@@ -3,17 +3,17 @@
 import asyncio
 from typing import Any
 
-from spamglove.classify.api import Corrections
 from spamglove.classify.output import to_dicts
 from spamglove.server.schemas import Message
+from spamglove.server.service import Service
 from spamglove.text.texts import Texts
 
 
 class Batcher:
     """A batch is the requests of one turn of the event loop, so none is held back to fill it."""
 
-    def __init__(self, corrections: Corrections) -> None:
-        self._corrections = corrections
+    def __init__(self, service: Service) -> None:
+        self._service = service
         self._waiting: list[tuple[Message, asyncio.Future[dict[str, Any]]]] = []
 
     def classify(self, message: Message) -> asyncio.Future[dict[str, Any]]:
@@ -26,14 +26,16 @@ class Batcher:
 
     def _flush(self) -> None:
         waiting, self._waiting = [item for item in self._waiting if not item[1].cancelled()], []
+        corrections, model_id = self._service.served
         try:
             texts = Texts.of([message.text for message, _ in waiting])
             senders = [message.sender or "" for message, _ in waiting]
-            verdicts = self._corrections.current().score_batch(texts, senders).verdicts
+            verdicts = corrections.current().score_batch(texts, senders).verdicts
+            self._service.metrics.count_verdicts(verdicts)
             results = to_dicts(verdicts.fields())
         except Exception as error:  # passed on, or the requests would wait for ever
             for _, future in waiting:
                 future.set_exception(error)
             return
         for (_, future), result in zip(waiting, results, strict=True):
-            future.set_result(result)
+            future.set_result(result | {"model": model_id})

@@ -1,14 +1,15 @@
-"""Read a request's JSON, the same way on every route."""
+"""Read and write JSON bodies, the same way on every route."""
 
 import json
 from typing import Any, TypeVar
 
-from fastapi import Request
+from fastapi import Request, Response
 from pydantic import BaseModel, ValidationError
 
 from spamglove.errors import InputError
 from spamglove.messages.limits import check_json
 
+JSON = "application/json"
 Body = TypeVar("Body", bound=BaseModel)
 
 
@@ -27,6 +28,12 @@ async def read_body(request: Request, schema: type[Body]) -> Body:
         raise InputError(f"body: {error}") from None
 
 
+def with_results(json_lines: bytes, **others: object) -> Response:
+    """An object with the lines as its list `results`, and then some other members."""
+    results, rest = json_lines[:-1].replace(b"\n", b","), json.dumps(others)[1:].encode()
+    return Response(b'{"results":[%b],%b' % (results, rest), media_type=JSON)
+
+
 def describe(faults: Any) -> str:
     """The first few of pydantic's errors, as one line."""
     return "; ".join(f"{'.'.join(map(str, f['loc'])) or 'body'}: {f['msg']}" for f in faults[:5])
@@ -34,5 +41,5 @@ def describe(faults: Any) -> str:
 
 def documented(schema: type[BaseModel]) -> dict[str, Any]:
     """What OpenAPI should say of a route that calls `read_body`."""
-    content = {"application/json": {"schema": schema.model_json_schema()}}
+    content = {JSON: {"schema": schema.model_json_schema()}}
     return {"requestBody": {"required": True, "content": content}}

@@ -4,6 +4,7 @@ import ipaddress
 import secrets
 import socket
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
@@ -14,15 +15,26 @@ from spamglove.errors import InputError
 LARGEST_REQUEST = 20_000_000  # bytes
 # These hold no data, and a browser must be able to open the page before it has the token.
 OPEN_PATHS = frozenset(["/", "/page.js", "/page.css", "/health"])
+# All that a token which may only classify opens.
+_CLASSIFYING_PATHS = frozenset(
+    ["/classify", "/classify/batch", "/classify/file", "/explain", "/metrics", "/openapi.json"]
+)
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _TOO_LARGE = f"a request may hold at most {LARGEST_REQUEST:,} bytes; send it in parts"
 
 
-def listen(host: str, port: int, token: str | None) -> socket.socket:
+class Tokens(NamedTuple):
+    """The token that may do everything, and the one that may classify but not correct."""
+
+    full: str | None = None
+    classifying: str | None = None
+
+
+def listen(host: str, port: int, tokens: Tokens) -> socket.socket:
     """A listening socket. Without a token, only on an address that no other machine can reach."""
     try:
         family, _, protocol, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        if not token and not ipaddress.ip_address(address[0]).is_loopback:
+        if not any(tokens) and not ipaddress.ip_address(address[0]).is_loopback:
             raise InputError(f"other machines can reach {host}; set a token in SPAMGLOVE_TOKEN")
         bound = socket.create_server(address, family=family)
     except OSError as error:
@@ -36,10 +48,10 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
 class Guard:
     """Refuses unknown Host headers (DNS rebinding), other sites, bad tokens and large bodies."""
 
-    def __init__(self, app: ASGIApp, hosts: Iterable[str], token: str | None) -> None:
+    def __init__(self, app: ASGIApp, hosts: Iterable[str], tokens: Tokens) -> None:
         self._app = app
         self._hosts = {_without_port(host.encode().lower()) for host in (*_LOOPBACK_NAMES, *hosts)}
-        self._credentials = f"Bearer {token}".encode() if token else None
+        self._tokens = tokens
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -63,12 +75,23 @@ class Guard:
         other_site = headers.get(b"sec-fetch-site") in (b"cross-site", b"same-site") and path != "/"
         if other_site or (origin is not None and origin.lower().partition(b"://")[2] != host):
             return 403, "requests from other sites are refused"
-        needed = None if path in OPEN_PATHS else self._credentials
-        if needed and not secrets.compare_digest(headers.get(b"authorization", b""), needed):
-            return 401, "send the token as: Authorization: Bearer TOKEN"
+        if any(self._tokens) and path not in OPEN_PATHS:
+            is_full, may_classify = (_is_sent(token, headers) for token in self._tokens)
+            if not (is_full or may_classify):
+                return 401, "send the token as: Authorization: Bearer TOKEN"
+            if not (is_full or path in _CLASSIFYING_PATHS):
+                return (
+                    403,
+                    "this token may only classify; corrections need the server's other token",
+                )
         if int(headers.get(b"content-length", 0)) > LARGEST_REQUEST:
             return 413, _TOO_LARGE
         return None
+
+
+def _is_sent(token: str | None, headers: dict[bytes, bytes]) -> bool:
+    sent = headers.get(b"authorization", b"")
+    return bool(token) and secrets.compare_digest(sent, f"Bearer {token}".encode())
 
 
 def _without_port(host: bytes) -> bytes:

@@ -59,7 +59,13 @@ class Verdict(BaseModel):
     fraud_score: float | None
 
 
-class Explained(Verdict):
+class Answer(Verdict):
+    """A verdict, with the id of the model that gave it."""
+
+    model: str
+
+
+class Explained(Answer):
     """A verdict with the model's evidence."""
 
     explanation: Explanation
@@ -68,7 +74,8 @@ class Explained(Verdict):
 class Results(BaseModel):
     """Verdicts in the order of the messages."""
 
-    results: list[Verdict]
+    results: list[Answer]
+    model: str
 
 
 class Record(Verdict):
@@ -87,6 +94,7 @@ class Records(BaseModel):
     notes: dict[str, int]
     guesses: list[str]
     text_columns: list[str]
+    model: str
 
 
 class Count(BaseModel):

@@ -28,10 +28,8 @@ class HeldOut(NamedTuple):
         return self._replace(weights=self.weights * shares[self.labels] / totals[self.labels])
 
 
-def calibrate(
-    held_out: HeldOut, classes: tuple[str, ...], max_false_positive_rate: float | None = None
-) -> Policy:
-    """Each threshold minimises cost or, given a rate, is the lowest that blocks no more ham."""
+def calibrate(held_out: HeldOut, classes: tuple[str, ...]) -> Policy:
+    """Probabilities, and for each choice of what to block the threshold that minimises cost."""
     slopes, offsets = _platt(held_out, len(classes))
     logits = held_out.decisions @ slopes + offsets
     choices = {"spam": tuple(filter(is_spam, classes))}
@@ -41,7 +39,7 @@ def calibrate(
     for name, blocked in choices.items():
         is_blocked = np.isin(classes, blocked)
         truths = is_blocked[held_out.labels], held_out.weights
-        cutoffs = _cutoffs(log_odds(logits, is_blocked), *truths, max_false_positive_rate)
+        cutoffs = _cutoffs(log_odds(logits, is_blocked), *truths)
         blockings[name] = Blocking(blocked, *cutoffs)
     return Policy(classes, slopes, offsets, blockings)
 
@@ -66,7 +64,7 @@ def _platt(held_out: HeldOut, classes: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _cutoffs(
-    margins: np.ndarray, spam: np.ndarray, weights: np.ndarray, rate: float | None
+    margins: np.ndarray, spam: np.ndarray, weights: np.ndarray
 ) -> tuple[float, float, float]:
     """The threshold, and the lower and upper end of the unsure band."""
     scores = probabilities(margins)
@@ -75,7 +73,7 @@ def _cutoffs(
         found = np.quantile(scores[chosen], share, weights=weights[chosen], method="inverted_cdf")
         return float(found)
 
-    threshold = _cheapest(margins, spam, weights) if rate is None else quantile(~spam, 1 - rate)
+    threshold = _cheapest(margins, spam, weights)
     missed, blocked = spam & (scores <= threshold), ~spam & (scores > threshold)
     low = quantile(missed, 1 - _ERRORS_IN_BAND) if missed.any() else 1
     high = quantile(blocked, _ERRORS_IN_BAND) if blocked.any() else 0

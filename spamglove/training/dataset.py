@@ -23,7 +23,7 @@ class Dataset:
 
     Near-duplicates share a number in `templates`. Messages that share a number in `groups` always
     fall on the same side of a split. If `calibrates` marks any, their sources are left out in turn
-    to calibrate a model, in place of random folds.
+    to calibrate a model, in place of random folds. `shipped` marks those that came with spamglove.
     """
 
     texts: np.ndarray
@@ -34,6 +34,7 @@ class Dataset:
     templates: np.ndarray
     groups: np.ndarray
     calibrates: np.ndarray
+    shipped: np.ndarray
     _lexed: Tokens | None = field(default=None, repr=False)
 
     @classmethod
@@ -62,14 +63,15 @@ class Dataset:
             templates=templates,
             groups=numbers,
             calibrates=np.zeros(len(packed), bool),
+            shipped=np.zeros(len(packed), bool),
             _lexed=lexed,
         )
 
     @classmethod
     def of_table(cls, messages: pd.DataFrame) -> "Dataset":
-        """From the columns `text` and `label`.
+        """The columns `text` and `label` are used.
 
-        Any of `category`, `sample_weight`, `source`, `pair` and `calibrates` are used too.
+        So are any of `category`, `sample_weight`, `source`, `pair`, `calibrates` and `shipped`.
         """
         check_texts(messages)
         weights = messages["sample_weight"].fillna(1) if "sample_weight" in messages else None
@@ -80,8 +82,10 @@ class Dataset:
             dataset.sources = messages["source"].fillna("").to_numpy(object)
         if "pair" in messages:
             dataset = dataset.joined_by(messages["pair"])
-        if "calibrates" in messages:
-            dataset.calibrates = messages["calibrates"].eq(True).to_numpy()
+        for mark in {"calibrates", "shipped"}.intersection(messages):
+            setattr(dataset, mark, messages[mark].eq(True).to_numpy())
+        if not dataset.own.all():  # thresholds are then set on folds with the user's messages
+            dataset.calibrates = np.zeros(len(dataset), bool)
         return dataset
 
     def __len__(self) -> int:
@@ -94,6 +98,11 @@ class Dataset:
     def copies(self) -> np.ndarray:
         """A number that messages share if they have one template and are on one side."""
         return np.asarray(2 * self.templates + self.spam)
+
+    @property
+    def own(self) -> np.ndarray:
+        """Whether each message is the user's; or all of them, if none is."""
+        return np.asarray(~self.shipped | self.shipped.all())
 
     def joined_by(self, pairs: Iterable[object]) -> "Dataset":
         """With a source's rows that share a value of `pairs`, if not an empty one, in one group."""

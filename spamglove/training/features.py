@@ -8,7 +8,7 @@ from scipy import sparse
 from spamglove.model import layout_2
 from spamglove.model.encoder import Encoder
 from spamglove.model.reputation import Reputation
-from spamglove.model.slots import FIRST_NGRAM
+from spamglove.model.slots import FIRST_NGRAM, Slots
 from spamglove.text.cleaner import Cleaner
 from spamglove.text.keys import MISSING
 from spamglove.text.tokens import Tokens
@@ -56,13 +56,18 @@ class FeatureSpace:
 
 
 def ngram_matrix(batch: Tokens, reputation: Reputation) -> sparse.csr_matrix:
-    """A row for each message, with the values that `Slots.message_sums` gives its features."""
-    no_rows = np.full(len(batch.kinds), MISSING, np.int32)  # so that every n-gram is spelled out
+    """The `slot_matrix` in which every word's n-grams are spelled out."""
+    no_rows = np.full(len(batch.kinds), MISSING, np.int32)
     hashed = layout_2.hash_features(batch, reputation.judge(batch).flags, no_rows)
+    return slot_matrix(hashed, layout_2.SLOTS)
+
+
+def slot_matrix(hashed: Slots, width: int) -> sparse.csr_matrix:
+    """A row for each message, with the values that `Slots.message_sums` gives its features."""
     bounds = hashed.offsets[hashed.messages]
     values = np.repeat(hashed.scales().astype(np.float32), np.diff(bounds))
     values[hashed.slots < FIRST_NGRAM] = 1
     slots = hashed.slots.astype(np.int32)
-    matrix = sparse.csr_matrix((values, slots, bounds), (len(batch), layout_2.SLOTS))
+    matrix = sparse.csr_matrix((values, slots, bounds), (len(bounds) - 1, width))
     matrix.sum_duplicates()  # words share n-grams, and liblinear takes each entry for a feature
     return matrix

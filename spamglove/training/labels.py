@@ -27,14 +27,18 @@ def categories_of(y: Iterable[object], refinements: Iterable[object] | None = No
     return np.array(list(starmap(cache(labels.category), pairs)), object)
 
 
-def read_labels(y: Iterable[object], count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The spam mask, and the two classes. More than two spellings become `ham` and `spam`."""
+def read_labels(
+    y: Iterable[object], count: int, needs_both: bool = True
+) -> tuple[np.ndarray, np.ndarray]:
+    """The spam mask, and the two classes: `ham` and `spam`, unless each side has one spelling."""
     given = _as_array(y)
     if given.shape != (count,) or not count:
         raise InputError(f"there are {count} messages and {given.size} labels; give one label each")
     spam, classes = spam_mask(given), pd.unique(given)
-    check_both_classes(spam)
-    return spam, np.sort(classes) if len(classes) == 2 else np.array(["ham", "spam"])
+    if needs_both:
+        check_both_classes(spam)
+    is_pair = len(classes) == len(set(spam.tolist())) == 2
+    return spam, np.sort(classes) if is_pair else np.array(["ham", "spam"])
 
 
 def check_both_classes(spam: np.ndarray) -> None:

@@ -11,6 +11,7 @@ from spamglove.choices import CLASSIFIERS, CLEANINGS, CUSTOM, FEATURES, WEIGHTIN
 from spamglove.errors import InputError, InputTypeError, check_choice
 from spamglove.files import StrPath
 from spamglove.training.dataset import Dataset
+from spamglove.training.rate import check_rate
 from spamglove.vectors.word_vectors import WordVectors
 
 MOST_FOR_RBF = 100_000  # messages; its training time grows faster than their square
@@ -52,6 +53,7 @@ class Recipe:
     adapt: bool = False
     corpus: StrPath | None = None
     max_false_positive_rate: float | None = None
+    with_shipped: bool = False
     seed: int = 0
     solver: str | None = None
     pooling: str | None = None
@@ -71,10 +73,22 @@ class Recipe:
             raise InputError(
                 "hybrid features need a linear classifier; use --features glove with rbf-svm"
             )
-        if not 0 <= (self.max_false_positive_rate or 0) < 1:
-            raise InputError("the false-positive rate is a share, such as 0.001; give one below 1")
+        if self.max_false_positive_rate is not None and not 0 < self.max_false_positive_rate < 1:
+            raise InputError("the false-positive rate is a share between 0 and 1, such as 0.01")
+        if self.with_shipped and not self.is_shipped_recipe:
+            raise InputError(
+                "with_shipped builds on the shipped model, which has the default recipe; "
+                "for another one, add shipped_messages() to yours"
+            )
         if not (isinstance(self.strength, Real) and 0 < self.strength < float("inf")):
             raise InputError(f"C is {self.C!r}; give a number above 0")
+
+    @property
+    def is_shipped_recipe(self) -> bool:
+        """Whether the features and the classifier are those of the shipped model."""
+        chosen = self.features, self.classifier, self.cleaning, self.word_weighting
+        is_usual = chosen == ("hybrid", "linear-svm", "markers", "mean") and self.C is None
+        return is_usual and self.vectors == (CUSTOM,) and not self.corpus
 
     @property
     def word_weighting(self) -> str:
@@ -95,6 +109,8 @@ class Recipe:
         """With a solver for this much data. Its folds keep it, to validate what is saved."""
         if self.solver:
             return self
+        if self.max_false_positive_rate:
+            check_rate(dataset, self.max_false_positive_rate)
         size = len(dataset.for_fitting()[0])
         if self.classifier == "rbf-svm" and size > MOST_FOR_RBF:
             raise InputError(f"rbf-svm takes at most {MOST_FOR_RBF:,} messages; use linear-svm")
@@ -111,5 +127,6 @@ class Recipe:
             "adapt": bool(self.adapt),
             "corpus": Path(self.corpus).name if self.corpus else None,
             "max_false_positive_rate": None if rate is None else float(rate),
+            "with_shipped": bool(self.with_shipped),
             "seed": int(self.seed),
         }

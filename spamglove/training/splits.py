@@ -24,13 +24,24 @@ class Split(NamedTuple):
 
 def grouped_folds(dataset: Dataset, folds: int, seed: int) -> list[Split]:
     """Splits that hold each message out once, with the classes spread evenly."""
+    check_both_classes(dataset.spam)
+    for name, side in (("spam", dataset.spam), ("ham", ~dataset.spam)):
+        if (found := len(np.unique(dataset.groups[side]))) < folds:
+            raise InputError(
+                f"{folds} folds need {folds} {name} messages that are not near-copies of each "
+                f"other, but there are {found}; give more messages or fewer folds"
+            )
+    return folds_of_any(dataset, folds, seed)
+
+
+def folds_of_any(dataset: Dataset, folds: int, seed: int) -> list[Split]:
+    """The same, for messages of one class too. With fewer groups than folds, there are fewer."""
     if folds < 2:
         raise InputError(f"cross-validation needs at least 2 folds, not {folds}")
-    check_both_classes(dataset.spam)
     fold_of = _deal(dataset, folds, seed)
     return [
         Split(np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold))
-        for fold in range(folds)
+        for fold in np.unique(fold_of)
     ]
 
 
@@ -46,23 +57,23 @@ def hold_out(dataset: Dataset, chosen: np.ndarray) -> Split:
 
 
 def calibration_folds(dataset: Dataset, seed: int, folds: int = _INNER_FOLDS) -> list[Split]:
-    """Just enough folds to calibrate on, and no more of them than the rarer class allows."""
+    """Folds to calibrate on: no more of them than the rarer class allows."""
     rarer = min(len(np.unique(dataset.groups[side])) for side in (dataset.spam, ~dataset.spam))
-    splits = grouped_folds(dataset, max(2, min(folds, rarer)), seed)
-    held_out = np.cumsum([len(split.held_out) for split in splits])
-    return splits[: np.searchsorted(held_out, _ENOUGH_HELD_OUT) + 1]
+    return grouped_folds(dataset, max(2, min(folds, rarer)), seed)
+
+
+def just_enough(
+    splits: list[Split], counted: np.ndarray, enough: float = _ENOUGH_HELD_OUT
+) -> list[Split]:
+    """The first splits that together hold out enough of the messages in the mask `counted`."""
+    held_out = np.cumsum([counted[split.held_out].sum() for split in splits])
+    return splits[: np.searchsorted(held_out, enough) + 1]
 
 
 def _deal(dataset: Dataset, folds: int, seed: int) -> np.ndarray:
     """Each message's fold."""
     spam, groups = dataset.spam, pd.factorize(dataset.groups)[0]
     spam_counts, sizes = np.bincount(groups, spam), np.bincount(groups)
-    for name, counts in (("spam", spam_counts), ("ham", sizes - spam_counts)):
-        if (found := np.count_nonzero(counts)) < folds:
-            raise InputError(
-                f"{folds} folds need {folds} {name} messages that are not near-copies of each "
-                f"other, but there are {found}; give more messages or fewer folds"
-            )
     order = np.random.default_rng(seed).permutation(len(sizes))
     # Spam, then mixed, then ham groups, by category and largest first, dealt round like cards.
     makeup = (spam_counts < sizes).astype(int) + (spam_counts == 0)

@@ -26,6 +26,12 @@ _FEW_WORDS = 20
 
 def fit_cleaner(lexed: Tokens, cleaning: str) -> tuple[Cleaner, Tokens]:
     """A cleaner that repairs misspellings towards the words that occur twice, and its tokens."""
+    cleaner = Cleaner(cleaning, KeyIndex(repeated_words(lexed, cleaning)))
+    return cleaner, cleaner.finish(lexed)
+
+
+def repeated_words(lexed: Tokens, cleaning: str) -> np.ndarray:
+    """The keys of the words that occur at least twice, as they are spelled."""
     unrepaired = Cleaner(cleaning)
 
     def word_keys(batch: Tokens) -> np.ndarray:
@@ -33,8 +39,7 @@ def fit_cleaner(lexed: Tokens, cleaning: str) -> tuple[Cleaner, Tokens]:
         return np.asarray(tokens.keys[tokens.kinds == WORD])
 
     keys, counts = np.unique(np.concatenate(lexed.map_batches(word_keys)), return_counts=True)
-    cleaner = replace(unrepaired, known_words=KeyIndex(keys[counts >= 2]))
-    return cleaner, cleaner.finish(lexed)
+    return np.asarray(keys[counts >= 2])
 
 
 def fit_vectors(

@@ -34,16 +34,21 @@ def load_model(path: StrPath | None = None) -> Model:
     """Open a model file of any released format, or the shipped model."""
     source = shipped_model_path() if path is None else Path(path)
     with source.open("rb") as stream:
-        try:
-            _check_size(stream)
-            arrays = np.load(stream, allow_pickle=False)
-            head = json.loads(str(arrays["head"]))
-            if read := _READERS.get(head["format"]):
-                return read(head, arrays)
-        except Exception as error:  # zipfile, NumPy and json raise a dozen kinds on junk
-            raise InputError(
-                f"{source} is not a spamglove model, or is damaged ({error}); train it again"
-            ) from error
+        return read_model(stream, source)
+
+
+def read_model(stream: IO[bytes], source: Path) -> Model:
+    """Like `load_model`, for a file that is open."""
+    try:
+        _check_size(stream)
+        arrays = np.load(stream, allow_pickle=False)
+        head = json.loads(str(arrays["head"]))
+        if read := _READERS.get(head["format"]):
+            return read(head, arrays)
+    except Exception as error:  # zipfile, NumPy and json raise a dozen kinds on junk
+        raise InputError(
+            f"{source} is not a spamglove model, or is damaged ({error}); train it again"
+        ) from error
     raise InputError(f"{source} has model format {head['format']!r}; upgrade spamglove to open it")
 
 

@@ -1,0 +1,1 @@
+"""Group messages into campaigns, describe those, and choose what to label."""

@@ -10,7 +10,7 @@ COMPARED_CLASSIFIERS = (*CLASSIFIERS, "random-forest")
 CUSTOM = "custom"  # as a source of vectors: trained on the messages themselves
 DEVICES = ("cpu", "cuda")
 
-INPUT_FORMATS = ("lines", "csv", "tsv", "json", "jsonl", "xml", "zip", "excel", "parquet")
+INPUT_FORMATS = ("lines", "csv", "tsv", "json", "jsonl", "xml", "zip", "excel", "parquet", "sqlite")
 OUTPUT_FORMATS = ("table", "csv", "jsonl")
 VECTOR_FORMATS = ("glove", "word2vec", "binary")
 BLOCKS = ("spam", "fraud")

@@ -1,5 +1,7 @@
 """Write a file, and read its messages."""
 
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pyarrow as pa
@@ -27,3 +29,20 @@ def repeating_parquet():
     texts = pa.DictionaryArray.from_arrays(pa.array([0] * 5000, pa.int32()), ["a" * 1_000_000])
     pa.parquet.write_table(pa.table({"text": texts}), "a.parquet", compression="zstd")
     return Path("a.parquet")
+
+
+def database(path, **tables):
+    """A SQLite file with a table for each list of objects."""
+    with closing(sqlite3.connect(path)) as connection, connection:
+        for name, rows in tables.items():
+            connection.execute(f"CREATE TABLE {name} ({', '.join(rows[0])})")
+            places = ", ".join(f":{column}" for column in rows[0])
+            connection.executemany(f"INSERT INTO {name} VALUES ({places})", rows)
+    return path
+
+
+def apple_store(path, *messages):
+    usual = dict.fromkeys(("subject", "text", "attributedBody", "associated_message_type"))
+    usual |= {"handle_id": 1, "date": 0, "is_from_me": 0, "item_type": 0}
+    handles = [{"id": "+447700900123"}, {"id": "+14155550100"}]
+    return database(path, message=[usual | message for message in messages], handle=handles)

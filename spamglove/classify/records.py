@@ -57,7 +57,7 @@ class Rendered(NamedTuple):
 
 
 def input_columns(batch: Batch, keep_columns: bool) -> dict[str, Column]:
-    """The sender and the date and, if wanted, the other columns, renamed where names clash."""
+    """The sender, date and contact and, if wanted, the other columns, renamed where names clash."""
     columns: dict[str, Column] = dict(batch.fields)
     if keep_columns:
         for name, values in batch.others.items():

@@ -26,7 +26,8 @@ def to_table(columns: Mapping[str, Column], keep: np.ndarray | None, title: str 
 
 def _lines(record: dict[str, Any]) -> Iterator[str]:
     verdict = f"{record['label']} (unsure)" if record["unsure"] else record["label"]
-    text = f"[{record['sender']}] {record['text']}" if record.get("sender") else record["text"]
+    who = ", ".join(filter(None, map(record.get, ("contact", "sender"))))
+    text = f"[{who}] {record['text']}" if who else record["text"]
     facts = f"{verdict:<13}  {record['score']:.3f}  {record['category']:<9}"
     yield f"{record['row']:>7}  {facts}  {text}"
     if record["decided_by"]:

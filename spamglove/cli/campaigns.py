@@ -58,7 +58,8 @@ def campaigns(
     from spamglove.classify.api import Corrections
     from spamglove.corrections.overrides import CorrectedScorer
     from spamglove.corrections.senders import checked_region
-    from spamglove.messages.read import check_not_empty, list_sources, read_batches
+    from spamglove.messages.folders import list_sources
+    from spamglove.messages.read import check_not_empty, read_batches
     from spamglove.messages.source import ReadOptions
 
     pa.set_memory_pool(pa.system_memory_pool())  # its own would not reuse what NumPy has freed

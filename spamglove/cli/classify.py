@@ -61,7 +61,8 @@ def classify(
     from spamglove.classify.records import Layout
     from spamglove.classify.stream import classify_sources
     from spamglove.corrections.overrides import CorrectedScorer
-    from spamglove.messages.read import Batch, list_sources
+    from spamglove.messages.folders import list_sources
+    from spamglove.messages.read import Batch
     from spamglove.messages.source import ReadOptions
 
     output = None if output == "-" else output

@@ -67,7 +67,7 @@ def compare(
       spamglove compare mine.csv --vectors custom --vectors glove.6B.50d --report out.html
     """
     from spamglove.evaluation import comparison, tables
-    from spamglove.messages.read import list_sources
+    from spamglove.messages.folders import list_sources
 
     guard_outputs([report], [*list_sources(files, Notes()), *vectors, corpus, test])
     messages = options.labelled_messages(files, False, reading)

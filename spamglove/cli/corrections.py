@@ -176,7 +176,8 @@ def _store() -> "CorrectionStore":
 
 def _batches(files: Sequence[str], texts: Sequence[str], how: ReadOptions) -> Iterator["Batch"]:
     files = options.input_files(files, texts)
-    from spamglove.messages.read import Batch, list_sources, read_batches
+    from spamglove.messages.folders import list_sources
+    from spamglove.messages.read import Batch, read_batches
 
     if texts:
         yield Batch.of(texts, "--text")

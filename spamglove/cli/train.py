@@ -86,7 +86,7 @@ def train(
     from spamglove.evaluation.adapting import try_adapting
     from spamglove.evaluation.tables import thresholds
     from spamglove.evaluation.validation import cross_validate
-    from spamglove.messages.read import list_sources
+    from spamglove.messages.folders import list_sources
     from spamglove.model.storage.archive import shipped_model_path
 
     recipe = {name: settings.pop(name) for name in SpamFilter().get_params() if name in settings}

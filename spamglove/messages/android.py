@@ -4,6 +4,7 @@ import time
 from collections.abc import Container
 from typing import Any
 
+MMS_SENDER = "137"  # as the type of an address
 _BOXES = frozenset("123456")  # received, sent, draft, outbox, failed and queued
 _REPORTS = ("134", "135", "136")  # an MMS was delivered or read
 _LEAST_MILLISECONDS = 10**11  # 1973; a smaller number counts seconds, as an MMS's date does
@@ -35,13 +36,16 @@ def as_sms(record: dict[str, Any]) -> dict[str, Any]:
     if "m_type" in record:
         sender = record.get("__sender_address") or record.get("sender_address") or record
         message["address"] = sender.get("address") if isinstance(sender, dict) else sender
-        message["body"], message["type"] = _mms_text(record), record.get("msg_box")
+        message["body"], message["type"] = mms_text(record), record.get("msg_box")
+        if isinstance(sender, dict) and "__display_name" in sender:
+            message["__display_name"] = sender["__display_name"]
     if message["address"] == "null":
         message["address"] = ""
     return message
 
 
-def _mms_text(record: dict[str, Any]) -> str:
+def mms_text(record: dict[str, Any]) -> str:
+    """The subject and the text parts."""
     parts = record.get("__parts") or record.get("parts")
     parts = [part for part in parts if isinstance(part, dict)] if isinstance(parts, list) else []
     texts = [part for part in parts if part.get("ct") == "text/plain"]
@@ -50,9 +54,17 @@ def _mms_text(record: dict[str, Any]) -> str:
     return "\n".join(str(piece) for piece in pieces if piece and piece != "null")
 
 
+def iso_date(seconds: int) -> str:
+    """Seconds since 1970 in ISO 8601, or empty if they are no date."""
+    try:
+        return time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime(seconds))
+    except (OverflowError, OSError):
+        return ""
+
+
 def _date(ticks: Any) -> Any:
     try:
-        seconds = number // 1000 if (number := int(ticks)) >= _LEAST_MILLISECONDS else number
-        return time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime(seconds))
-    except (TypeError, ValueError, OverflowError, OSError):
+        number = int(ticks)
+    except (TypeError, ValueError):
         return "" if ticks == "null" else ticks
+    return iso_date(number // 1000 if number >= _LEAST_MILLISECONDS else number) or ticks

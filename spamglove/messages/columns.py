@@ -1,4 +1,4 @@
-"""Decide which column holds the text, the label, the sender, the date and the direction."""
+"""Decide which column holds the text, the label, the sender, the date and the like."""
 
 import re
 from collections.abc import Sequence
@@ -21,6 +21,7 @@ SENDER_NAMES = tuple(
     number""".split()
 )
 _DATE_NAMES = ("date", "messagedate", "sentdate", "datesent", "timestamp", "datetime", "time")
+_CONTACT_NAMES = ("contactname", "sendername", "displayname")
 KNOWN_NAMES = TEXT_NAMES | _LABEL_NAMES | {*SENDER_NAMES, *_DATE_NAMES, "id", "direction"}
 
 # The columns that an export is known by. The first tells which messages were not received.
@@ -42,6 +43,7 @@ class Roles(NamedTuple):
     label: int | None
     sender: int | None
     date: int | None
+    contact: int | None
     direction: int | None
     not_received: re.Pattern[str]
 
@@ -92,7 +94,8 @@ def find_roles(block: Block, source: Source) -> Roles:
             label = _choose("label", options.label_column, found, block, source)
     not_received = re.compile(_EXPORTS.get(export, ""), re.IGNORECASE)
     direction = None if direction == label else direction
-    return Roles(text, label, sender, first(_DATE_NAMES), direction, not_received)
+    contact = first(_CONTACT_NAMES) if export else None
+    return Roles(text, label, sender, first(_DATE_NAMES), contact, direction, not_received)
 
 
 def _choose(what: str, given: str | None, found: list[int], block: Block, source: Source) -> int:

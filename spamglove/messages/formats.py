@@ -14,7 +14,7 @@ from typing import IO, Any
 from spamglove.choices import INPUT_FORMATS
 from spamglove.errors import InputError, check_choice
 from spamglove.files import by_first_bytes, decompressor, format_suffix, unpacking
-from spamglove.messages import delimited, json_files, tables, xml_backup
+from spamglove.messages import delimited, iphone_backup, json_files, stores, tables, xml_backup
 from spamglove.messages.decoding import CHUNK_BYTES, text_chunks, whole_lines
 from spamglove.messages.limits import BoundedExpansion, check_expansion
 from spamglove.messages.objects import object_blocks
@@ -26,7 +26,13 @@ BY_SUFFIX |= {".ndjson": "jsonl", ".tab": "tsv"}
 BY_SUFFIX |= dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "excel")
 EMPTY_NOTE = "empty files"
 
-_BINARY = {rb"PK(\x03\x04|\x05\x06)": "zip", rb"PAR1\x15": "parquet", rb"\xd0\xcf\x11\xe0": "excel"}
+_BINARY = {
+    rb"PK(\x03\x04|\x05\x06)": "zip",
+    rb"PAR1\x15": "parquet",
+    rb"\xd0\xcf\x11\xe0": "excel",
+    rb"SQLite format 3\0": "sqlite",
+    rb"\x37\x7f\x06[\x82\x83]": "sqlite log",
+}
 _XML = re.compile(r"\s*<(?:\?xml|smses|calls)\s")
 _JSON = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*(?:\]\s*\Z|"[^"\n]*"\s*[,\]]))')
 _DOCUMENTS = {
@@ -53,7 +59,12 @@ def read_blocks(raw: io.BufferedReader, source: Source) -> Iterator[Block | Text
             bounded = BoundedExpansion(unpacked, packed, source.options.most_unpacked)
             stream = io.BufferedReader(bounded, CHUNK_BYTES)
         format = given or by_first_bytes(stream, _BINARY) or named
-        if format == "parquet":
+        iphone_backup.check_not_encrypted(source.name, format)
+        if format == "sqlite log":
+            raise InputError(f"{source.name} is only a database's log; give the file without -wal")
+        if format == "sqlite":
+            yield from object_blocks(stores.store_records(stream, source), source)
+        elif format == "parquet":
             yield from tables.parquet_blocks(_on_disk(stream, files), source)
         elif format == "excel":
             yield from tables.excel_blocks(_on_disk(stream, files), source)

@@ -13,13 +13,13 @@ from spamglove.files import StrPath
 from spamglove.messages import labels
 from spamglove.messages.arrow import as_array
 from spamglove.messages.columns import plain_name
+from spamglove.messages.folders import list_sources
 from spamglove.messages.limits import LONGEST_MESSAGE
 from spamglove.messages.read import (
     DESCRIPTIONS,
     UNLABELLED_NOTE,
     Batch,
     check_not_empty,
-    list_sources,
     no_messages,
     read_batches,
 )
@@ -34,7 +34,7 @@ def read_messages(*paths: StrPath, labelled: bool = True, **options: Any) -> pd.
     """Read files or folders into the columns `source`, `row`, `text` and `label`.
 
     `label` is `spam` or `ham`. Where a file names categories, they are in `category`.
-    `sender`, `date`, `kind`, `country`, `language` and `pair` are kept where a file has them.
+    `sender`, `date`, `contact`, `kind`, `country`, `language` and `pair` are kept where given.
     The options are `format`, `encoding`, `text_column`, `label_column` and `include_sent`.
     `attrs["text_columns"]` names the columns that the texts came from.
     """

@@ -1,22 +1,19 @@
 """The one reader of message files: sources in, batches of messages out."""
 
-import errno
 import io
-import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from spamglove.errors import InputError, InputTypeError
-from spamglove.files import STANDARD_INPUT, StrPath, format_suffix
+from spamglove.errors import InputError
+from spamglove.files import STANDARD_INPUT
 from spamglove.messages.columns import TEXT_NAMES, Roles, find_roles, plain_name
 from spamglove.messages.decoding import CHUNK_BYTES
-from spamglove.messages.formats import BY_SUFFIX, EMPTY_NOTE, read_blocks
+from spamglove.messages.formats import EMPTY_NOTE, read_blocks
 from spamglove.messages.formulas import TO_LABEL_NAMES
 from spamglove.messages.limits import LimitError
 from spamglove.messages.source import Block, Notes, ReadOptions, Source
@@ -25,7 +22,6 @@ from spamglove.text.texts import Texts
 # Columns that say more of a labelled message.
 DESCRIPTIONS = ("category", "kind", "country", "language", "pair")
 UNLABELLED_NOTE = "rows whose label is not filled in, skipped"
-_PLAIN_SUFFIXES = ("", ".txt", ".text")
 
 
 @dataclass
@@ -35,7 +31,9 @@ class Batch:
     source: str
     rows: np.ndarray  # each record's number in the source, from 1
     texts: Texts
-    fields: dict[str, Sequence[str]] = field(default_factory=dict)  # label, sender and date
+    fields: dict[str, Sequence[str]] = field(
+        default_factory=dict
+    )  # label, sender, date and contact
     others: dict[str, Sequence[str]] = field(default_factory=dict)  # the remaining columns
     faults: dict[int, str] = field(default_factory=dict)  # why a record cannot be scored
     bytes_read: int = 0
@@ -64,27 +62,6 @@ class Batch:
                 {i - first: why for i, why in self.faults.items() if first <= i < first + size},
                 0 if first else self.bytes_read,
             )
-
-
-def list_sources(paths: Iterable[StrPath], notes: Notes) -> list[str]:
-    """The paths, with each folder replaced by the message files below it, in order."""
-    sources = []
-    for path in paths:
-        if not isinstance(path, str | os.PathLike):
-            raise InputTypeError(f"{path!r} is not a path; give several as separate arguments")
-        path = str(path)
-        if path != STANDARD_INPUT and not os.path.exists(path):
-            raise FileNotFoundError(errno.ENOENT, "no such file or folder; check the path", path)
-        if path == STANDARD_INPUT or not os.path.isdir(path):
-            sources.append(path)
-            continue
-        files = [file for file in sorted(Path(path).rglob("*")) if file.is_file()]
-        found = [str(file) for file in files if _holds_messages(file.relative_to(path))]
-        if not found:
-            raise InputError(f"{path} holds no message files; name the files to read")
-        notes.counts["other files skipped"] += len(files) - len(found)
-        sources += found
-    return sources
 
 
 def check_not_empty(sources: Sequence[object], notes: Notes) -> None:
@@ -138,11 +115,6 @@ def read_source(file: Any, source: Source) -> Iterator[Batch]:
         raw.close()
 
 
-def _holds_messages(file: Path) -> bool:
-    hidden = any(part.startswith((".", "~$")) for part in file.parts)
-    return not hidden and format_suffix(file) in (*BY_SUFFIX, *_PLAIN_SUFFIXES)
-
-
 def _of_lines(lines: Texts, source: Source) -> Batch:
     kept = ~lines.blank()
     if source.options.labels == "required" and kept.any():
@@ -158,6 +130,7 @@ def _roles(block: Block, source: Source, earlier: str | None) -> Roles:
     """A stream keeps its `earlier` column of texts, whatever keys a later line brings."""
     if source.is_stream and earlier in block.names and plain_name(earlier or "") in TEXT_NAMES:
         source = replace(source, options=replace(source.options, text_column=earlier))
+    source.notes.on_names(block.names)
     roles = find_roles(block, source)
     source.notes.on_column(block.names[roles.text])
     return roles
@@ -194,7 +167,12 @@ def _of_block(block: Block, roles: Roles, source: Source, rows_before: int) -> B
     texts = column(roles.text)
     if faults:
         texts = [faults[i].shown if i in faults else text for i, text in enumerate(texts)]
-    named = {"label": roles.label, "sender": roles.sender, "date": roles.date}
+    named = {
+        "label": roles.label,
+        "sender": roles.sender,
+        "date": roles.date,
+        "contact": roles.contact,
+    }
     fields = {name: column(i) for name, i in named.items() if i is not None and i != roles.text}
     others: dict[str, Sequence[str]] = {}
     for i in _other_columns(block.names, roles, source.options):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 BLOCK_ROWS = 8000
+NO_TEXT_NOTE = "messages without text, such as photos, skipped"
 LEAST_FOR_PYARROW = 50_000  # bytes in a chunk; for fewer, it is not worth starting
 
 
@@ -30,11 +31,13 @@ class Notes:
     """What the user should know of a reading.
 
     `counts` tallies what was skipped or mended. A stream may never end, so a guess goes to
-    `on_guess`, and the name of a column of texts to `on_column`, at once.
+    `on_guess`, and the name of a column of texts to `on_column`, at once. `on_names` gets all the
+    columns' names, before one is chosen.
     """
 
     on_guess: Callable[[str], object] = lambda guess: None
     on_column: Callable[[str], object] = lambda name: None
+    on_names: Callable[[list[str]], object] = lambda names: None
     counts: Counter[str] = field(default_factory=Counter)
 
     def warn_of_counts(self) -> None:

@@ -6,10 +6,11 @@ from typing import Any
 from xml.parsers import expat
 
 from spamglove.errors import InputError
+from spamglove.messages.android import MMS_SENDER
 from spamglove.messages.limits import LimitError, check_record
 from spamglove.messages.source import Source
 
-_MMS_SENDER = "137"
+_NO_NAMES = ("(Unknown)", "null")
 _MMS_FIELDS = ("address", "date", "msg_box", "m_type", "sub")
 _DEEPEST = 100  # elements inside each other; a backup has four
 _ATTACHMENT = re.compile(r'data="[\w+/=&#;]{1000,}', re.ASCII)
@@ -62,13 +63,15 @@ class _Backup:
                     "address": get("address", ""),
                     "date": get("date"),
                     "type": get("type", "1"),
+                    **_contact(fields),
                 }
             )
         elif tag == "mms":
-            self._mms = {name: fields.get(name) for name in _MMS_FIELDS} | {"parts": []}
+            self._mms = {name: fields.get(name) for name in _MMS_FIELDS}
+            self._mms |= {"parts": [], **_contact(fields)}
         elif tag == "part" and fields.get("ct") == "text/plain":
             self._mms["parts"].append(fields)
-        elif tag == "addr" and fields.get("type") == _MMS_SENDER:
+        elif tag == "addr" and fields.get("type") == MMS_SENDER:
             self._mms["address"] = fields.get("address", "")
 
     def end(self, tag: str) -> None:
@@ -84,6 +87,13 @@ class _Backup:
                 f"{self._source.name} starts with <{tag}>, not <smses>; "
                 "give a message backup from SMS Backup & Restore"
             )
+
+
+def _contact(fields: dict[str, str]) -> dict[str, str]:
+    """A group's message names all its members, and so not its sender."""
+    if (name := fields.get("contact_name")) is None:
+        return {}
+    return {"contact_name": "" if name in _NO_NAMES or "~" in fields.get("address", "") else name}
 
 
 def _refuse_entities(*_: object) -> None:

@@ -171,7 +171,7 @@ def page():
         page = browser.new_page()
         page.problems = []
         page.on("pageerror", page.problems.append)
-        local = ("http://127.0.0.1", "file:", "data:")
+        local = ("http://127.0.0.1", "blob:", "file:", "data:")
         page.on(
             "request",
             lambda request: request.url.startswith(local) or page.problems.append(request.url),

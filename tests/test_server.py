@@ -1,14 +1,15 @@
 import gzip
 import socket
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import psutil
 import pytest
-from playwright.sync_api import expect
 
 from spamglove.server.guard import LARGEST_REQUEST
-from tests.files import repeating_parquet
+from tests.files import apple_store, repeating_parquet
 
 SPAM = "Congratulations 😀! You have won a $500 gift card. Claim now at bit.ly/3xQp"
 HAM = "see you at home"
@@ -134,32 +135,38 @@ def test_another_address_needs_a_token(cli):
     assert result.status == 1 and "SPAMGLOVE_TOKEN" in result.err
 
 
-def test_the_page(serve, page, cli):
-    _, client = serve(SPAMGLOVE_TOKEN="secret")
-    page.goto(str(client.base_url))
-    page.fill("#text", SPAM)
-    page.click("#check button")
-    page.fill("#token", "secret")
-    page.click("#check button")
-    expect(page.locator("#verdict .badge")).to_have_text("spam", timeout=60_000)
-    expect(page.locator("#verdict .category")).to_have_text("fraud")
-    expect(page.locator("#reason")).to_contain_text("links through a shortener")
-    expect(page.locator("#evidence")).to_have_text(SPAM)
-    expect(page.locator("#evidence mark.spam").last).to_have_text("bit.ly/3xQp")
+def test_a_large_store_is_taken_only_as_what_it_is(serve):
+    _, client = serve()
+    photo = {"text": "\ufffc", "attributedBody": bytes(LARGEST_REQUEST // 2)}
+    content = Path(apple_store("sms.db", {"text": HAM}, photo, photo, photo)).read_bytes()
 
-    markup = "see you at home <img src=x onerror=alert(1)>"
-    Path("inbox.txt").write_text(f"{markup}\n{SPAM}\nqzx vbnmk wrtplk\n", "utf-8")
-    page.set_input_files("#file", "inbox.txt")
-    expect(page.locator("#review .text").first).to_have_text("qzx vbnmk wrtplk")
-    assert markup in page.locator("#review .text").all_inner_texts()
-    page.locator("#review li").first.get_by_text("This is spam").click()
-    expect(page.locator("#review li").first).to_contain_text("decided by correction")
-    assert "spam  qzx vbnmk wrtplk" in cli("corrections", "list").out
+    def post(media_type, content=content):
+        return client.post("/classify/file", content=content, headers={"content-type": media_type})
 
-    page.evaluate("""() => {
-        const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File(["see you at home"], "dropped.txt"));
-        document.dispatchEvent(new DragEvent("drop", { dataTransfer }));
-    }""")
-    expect(page.locator("#summary")).to_have_text("dropped.txt: 0 unsure, 0 spam, 1 wanted")
-    assert page.problems == [] and page.locator("img").count() == 0
+    assert post("application/vnd.sqlite3").json()["results"][0]["text"] == HAM
+    assert post("text/plain").status_code == 413
+    assert post("application/vnd.sqlite3", b"a\n" * LARGEST_REQUEST).status_code == 422
+
+
+def test_an_uploads_name_opens_no_file_here(serve):
+    _, client = serve()
+    with closing(sqlite3.connect(apple_store("sms.db", {"text": HAM}))) as live:
+        live.executescript("PRAGMA journal_mode = WAL; INSERT INTO message (text) VALUES ('own')")
+        content = Path("sms.db").read_bytes()
+        answer = client.post("/classify/file?name=sms.db", content=content).json()
+    assert [record["text"] for record in answer["results"]] == [HAM]
+
+
+def test_no_answer_names_an_option_of_the_command_line(serve):
+    _, client = serve()
+    for name, content, told in (
+        ("a.csv", "one,two\nsee you,at home\n", "column is not clear"),
+        ("a.csv", 'text,id\n"see you,1\n', "quote"),
+        ("a.csv", "text,id\nsee,you,1\nhi,2\n", "put quotes around"),
+        ("a.json", '[{"text": "a"', "mend it"),
+        ("a.pdf", "%PDF-1.4\n", "is a PDF"),
+        ("a.csv", "body,address,type\nhi,1,2\n", "sent messages skipped"),
+        ("a.txt", "Привет, как у тебя дела сегодня?\n".encode("cp1251"), "is read as"),
+    ):
+        answer = client.post("/classify/file", params={"name": name}, content=content).text
+        assert told in answer and "--" not in answer

@@ -96,11 +96,15 @@ class Corrections:
         """Remove a sender's rule. Returns whether there was one."""
         return self._set_rule(sender, None)
 
+    def stored(self) -> list[Correction]:
+        """The corrections, oldest first."""
+        return self._store.corrections()
+
     def table(self) -> "pd.DataFrame":
         """The corrections, oldest first: `text`, `label`, `date` and `id`."""
         import pandas as pd
 
-        return pd.DataFrame(self._store.corrections(), columns=Correction._fields)
+        return pd.DataFrame(self.stored(), columns=Correction._fields)
 
     def classify(
         self, texts: Iterable[str], senders: Sequence[object] | None = None

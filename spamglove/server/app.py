@@ -1,10 +1,11 @@
 """The application: its routes and its page, behind the guards."""
 
-import json
 from collections.abc import Callable, Iterable
 from importlib import metadata, resources
+from importlib.resources.abc import Traversable
+from typing import Annotated
 
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
@@ -13,18 +14,15 @@ from starlette.routing import Route
 
 from spamglove.errors import InputError
 from spamglove.server import schemas
-from spamglove.server.bodies import JSON, describe, documented, read_body
+from spamglove.server.bodies import describe, documented, read_body, refusal
 from spamglove.server.file_route import add_file_route
 from spamglove.server.guard import Guard, Tokens
 from spamglove.server.metrics import Timing
 from spamglove.server.service import Service
 from spamglove.server.verdict_routes import add_verdict_routes
 
-_PAGE_FILES = {
-    "/": ("page.html", "text/html"),
-    "/page.js": ("page.js", "text/javascript"),
-    "/page.css": ("page.css", "text/css"),
-}
+_PAGE_TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css"}
+_CORRECTIONS_LISTED = 100
 _PAGE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -54,15 +52,25 @@ def create_app(service: Service, hosts: Iterable[str], tokens: Tokens) -> FastAP
         """Verdicts, categories and latency, for Prometheus."""
         return Response(service.metrics.text(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
-    for path, (name, media_type) in _PAGE_FILES.items():
-        app.add_route(path, _page_file(name, media_type), include_in_schema=False)
+    files = resources.files(__package__).joinpath("page").iterdir()
+    page = {f"/{file.name.removesuffix('index.html')}": file for file in files}
+    for path, file in page.items():
+        app.add_route(path, _page_file(file), include_in_schema=False)
     routes = {route.path for route in app.routes if isinstance(route, Route)}
-    app.add_middleware(Guard, hosts=hosts, tokens=tokens)
+    # These hold no data, and a browser must be able to open the page before it has the token.
+    app.add_middleware(Guard, hosts=hosts, tokens=tokens, open_paths={*page, "/health"})
     app.add_middleware(Timing, metrics=service.metrics, routes=routes)
     return app
 
 
 def _add_correction_routes(app: FastAPI, service: Service) -> None:
+    @app.get("/corrections")
+    def listed(skip: Annotated[int, Query(ge=0)] = 0) -> schemas.Corrections:
+        """A hundred corrections, the newest first, and how many there are."""
+        stored = service.served.corrections.stored()[::-1]
+        results = [row._asdict() for row in stored[skip : skip + _CORRECTIONS_LISTED]]
+        return schemas.Corrections.model_validate({"results": results, "count": len(stored)})
+
     @app.post("/corrections", openapi_extra=documented(schemas.Correction))
     async def learn(request: Request) -> schemas.Count:
         """Record a correction. It is on disk when this answers."""
@@ -81,9 +89,9 @@ def _add_correction_routes(app: FastAPI, service: Service) -> None:
 
 def _refused(_: Request, error: Exception) -> Response:
     detail = describe(error.errors()) if isinstance(error, RequestValidationError) else str(error)
-    return Response(json.dumps({"detail": detail}), 422, media_type=JSON)
+    return refusal(detail)
 
 
-def _page_file(name: str, media_type: str) -> Callable[[Request], Response]:
-    content = resources.files(__package__).joinpath(name).read_bytes()
+def _page_file(file: Traversable) -> Callable[[Request], Response]:
+    content, media_type = file.read_bytes(), _PAGE_TYPES.get(file.name.rpartition(".")[2])
     return lambda _: Response(content, headers=_PAGE_HEADERS, media_type=media_type)

@@ -1,6 +1,7 @@
 """Read and write JSON bodies, the same way on every route."""
 
 import json
+import re
 from typing import Any, TypeVar
 
 from fastapi import Request, Response
@@ -10,6 +11,8 @@ from spamglove.errors import InputError
 from spamglove.messages.limits import check_json
 
 JSON = "application/json"
+# The last piece of advice in a message, if it names an option of the command line.
+_OPTION_ADVICE = re.compile(r"(?:; |, or | \(see )(?:(?!; |, or ).)*--[a-z-]+(?: lines)?\)?\Z")
 Body = TypeVar("Body", bound=BaseModel)
 
 
@@ -32,6 +35,16 @@ def with_results(json_lines: bytes, **others: object) -> Response:
     """An object with the lines as its list `results`, and then some other members."""
     results, rest = json_lines[:-1].replace(b"\n", b","), json.dumps(others)[1:].encode()
     return Response(b'{"results":[%b],%b' % (results, rest), media_type=JSON)
+
+
+def refusal(detail: str, **others: object) -> Response:
+    """The answer to bad input."""
+    return Response(json.dumps({"detail": without_options(detail), **others}), 422, media_type=JSON)
+
+
+def without_options(message: str) -> str:
+    """A message for a client or someone at the page, who has no command line."""
+    return _OPTION_ADVICE.sub("", message)
 
 
 def describe(faults: Any) -> str:

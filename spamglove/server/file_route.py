@@ -2,32 +2,42 @@
 
 import asyncio
 import io
-from typing import Annotated
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import IO, Annotated, Literal
 
 from fastapi import FastAPI, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from spamglove.classify.records import Layout, score_messages, write_records
 from spamglove.errors import InputError
-from spamglove.messages.read import read_source
+from spamglove.messages.read import Batch, read_source
 from spamglove.messages.source import Notes, ReadOptions, Source
 from spamglove.server import schemas
-from spamglove.server.bodies import with_results
+from spamglove.server.bodies import refusal, with_results, without_options
+from spamglove.server.guard import LARGE_FILE_FORMATS
 from spamglove.server.service import Service
 
 _MOST_UNPACKED = 50_000_000  # bytes of one file
 _FILES_AT_ONCE = 2  # each can take hundreds of megabytes
 _LONGEST_NAME = 255  # every record repeats it
+# Always the same columns, so that the CSV of several files can be joined.
+_LAYOUTS = {
+    "json": Layout("jsonl"),
+    "csv": Layout("csv", input_names=("sender", "date", "contact")),
+}
+_BYTES = {"schema": {"type": "string", "format": "binary"}}
 _FILE_BODY = {
     "requestBody": {
-        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+        "content": dict.fromkeys(["application/octet-stream", *LARGE_FILE_FORMATS], _BYTES)
     }
 }
 
 
 def add_file_route(app: FastAPI, service: Service) -> None:
     """/classify/file."""
-    file_turns = asyncio.Semaphore(_FILES_AT_ONCE)
+    file_turns, disk_turns = asyncio.Semaphore(_FILES_AT_ONCE), asyncio.Semaphore(_FILES_AT_ONCE)
 
     @app.post("/classify/file", response_model=schemas.Records, openapi_extra=_FILE_BODY)
     async def classify_file(
@@ -35,25 +45,64 @@ def add_file_route(app: FastAPI, service: Service) -> None:
         name: Annotated[str, Query(max_length=_LONGEST_NAME)] = "messages.txt",
         text_column: str | None = None,
         encoding: str | None = None,
+        format: Literal["json", "csv"] = "json",
     ) -> Response:
         """Classify a message file, sent as the body. The suffix of `name` tells CSV from lines."""
-        options = ReadOptions(None, encoding, text_column or None, most_unpacked=_MOST_UNPACKED)
-        body = await request.body()
-        async with file_turns:
-            return await run_in_threadpool(_classify_file, service, body, name, options)
+        options = ReadOptions(
+            None, encoding or None, text_column or None, most_unpacked=_MOST_UNPACKED
+        )
+
+        async def answer(file: IO[bytes], options: ReadOptions) -> Response:
+            async with file_turns:
+                return await run_in_threadpool(_answer, service, file, name, options, format)
+
+        if not (large_format := LARGE_FILE_FORMATS.get(request.headers.get("content-type", ""))):
+            return await answer(io.BytesIO(await request.body()), options)
+        async with disk_turns:
+            with tempfile.TemporaryFile() as file:
+                async for chunk in request.stream():
+                    await run_in_threadpool(file.write, chunk)
+                file.seek(0)
+                return await answer(file, replace(options, format=large_format))
 
 
-def _classify_file(service: Service, content: bytes, name: str, options: ReadOptions) -> Response:
+def _answer(
+    service: Service, file: IO[bytes], name: str, options: ReadOptions, format: str
+) -> Response:
     guesses: list[str] = []
-    columns: list[str] = []
+    text_columns: list[str] = []
+    columns: dict[str, None] = {}
+    notes = Notes(
+        guesses.append, text_columns.append, lambda names: columns.update(dict.fromkeys(names))
+    )
     corrections, model_id = service.served
-    corrected, notes = corrections.current(), Notes(guesses.append, columns.append)
-    lines, messages = [], 0
-    for batch in read_source(io.BytesIO(content), Source(name, options, notes)):
-        if (messages := messages + len(batch.rows)) > schemas.MOST_MESSAGES:
-            raise InputError(f"{name} is too large to review here; use: spamglove classify FILE")
-        scored = score_messages(corrected, batch)
-        service.metrics.count_verdicts(scored.verdicts)
-        lines.append(write_records(corrected.scorer, Layout("jsonl"), batch, scored).data)
-    told = {"notes": +notes.counts, "guesses": guesses, "text_columns": sorted(set(columns))}
-    return with_results(b"".join(lines), **told, model=model_id)
+    corrected, layout, lines = corrections.current(), _LAYOUTS[format], []
+    try:
+        for batch in _batches(file, Source(name, options, notes)):
+            scored = score_messages(corrected, batch)
+            service.metrics.count_verdicts(scored.verdicts)
+            lines.append(write_records(corrected.scorer, layout, batch, scored).data)
+    except InputError as error:
+        return refusal(str(error), columns=list(columns))
+    if format == "csv":
+        return Response(b"".join([layout.header, *lines]), media_type="text/csv")
+    return with_results(
+        b"".join(lines),
+        notes={without_options(what): count for what, count in (+notes.counts).items()},
+        guesses=list(map(without_options, guesses)),
+        text_columns=sorted(set(text_columns)),
+        columns=list(columns),
+        model=model_id,
+    )
+
+
+def _batches(file: IO[bytes], source: Source) -> Iterator[Batch]:
+    messages = size = 0
+    for batch in read_source(file, source):
+        messages, size = messages + len(batch.rows), size + len(batch.texts.data)
+        if messages > schemas.MOST_MESSAGES or size > _MOST_UNPACKED:
+            raise InputError(
+                f"{source.name} holds too many messages to review here; "
+                "use: spamglove classify FILE"
+            )
+        yield batch

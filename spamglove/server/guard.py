@@ -3,7 +3,7 @@
 import ipaddress
 import secrets
 import socket
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from starlette.exceptions import HTTPException
@@ -13,14 +13,23 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from spamglove.errors import InputError
 
 LARGEST_REQUEST = 20_000_000  # bytes
-# These hold no data, and a browser must be able to open the page before it has the token.
-OPEN_PATHS = frozenset(["/", "/page.js", "/page.css", "/health"])
+# A phone's store or XML backup is mostly indexes and attachments, and waits on disk, not in memory.
+LARGE_FILE_FORMATS = {"application/vnd.sqlite3": "sqlite", "application/xml": "xml"}
+_LARGEST_FILE = 1_000_000_000
+_LARGEST_TO_GROUP = 60_000_000  # the texts of a whole file, which cannot be sent in parts
 # All that a token which may only classify opens.
 _CLASSIFYING_PATHS = frozenset(
-    ["/classify", "/classify/batch", "/classify/file", "/explain", "/metrics", "/openapi.json"]
+    [
+        "/classify",
+        "/classify/batch",
+        "/classify/file",
+        "/explain",
+        "/campaigns",
+        "/metrics",
+        "/openapi.json",
+    ]
 )
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
-_TOO_LARGE = f"a request may hold at most {LARGEST_REQUEST:,} bytes; send it in parts"
 
 
 class Tokens(NamedTuple):
@@ -48,8 +57,10 @@ def listen(host: str, port: int, tokens: Tokens) -> socket.socket:
 class Guard:
     """Refuses unknown Host headers (DNS rebinding), other sites, bad tokens and large bodies."""
 
-    def __init__(self, app: ASGIApp, hosts: Iterable[str], tokens: Tokens) -> None:
-        self._app = app
+    def __init__(
+        self, app: ASGIApp, hosts: Iterable[str], tokens: Tokens, open_paths: Container[str]
+    ) -> None:
+        self._app, self._open_paths = app, open_paths
         self._hosts = {_without_port(host.encode().lower()) for host in (*_LOOPBACK_NAMES, *hosts)}
         self._tokens = tokens
 
@@ -62,9 +73,9 @@ class Guard:
             return await JSONResponse({"detail": refusal[1]}, refusal[0], challenge)(
                 scope, receive, send
             )
-        await self._app(
-            scope, _counted(receive) if b"transfer-encoding" in headers else receive, send
-        )
+        if b"transfer-encoding" in headers:
+            receive = _counted(receive, _largest(scope["path"], headers))
+        await self._app(scope, receive, send)
 
     def _refusal(self, path: str, headers: dict[bytes, bytes]) -> tuple[int, str] | None:
         host, origin = headers.get(b"host", b"").lower(), headers.get(b"origin")
@@ -75,7 +86,7 @@ class Guard:
         other_site = headers.get(b"sec-fetch-site") in (b"cross-site", b"same-site") and path != "/"
         if other_site or (origin is not None and origin.lower().partition(b"://")[2] != host):
             return 403, "requests from other sites are refused"
-        if any(self._tokens) and path not in OPEN_PATHS:
+        if any(self._tokens) and path not in self._open_paths:
             is_full, may_classify = (_is_sent(token, headers) for token in self._tokens)
             if not (is_full or may_classify):
                 return 401, "send the token as: Authorization: Bearer TOKEN"
@@ -84,9 +95,20 @@ class Guard:
                     403,
                     "this token may only classify; corrections need the server's other token",
                 )
-        if int(headers.get(b"content-length", 0)) > LARGEST_REQUEST:
-            return 413, _TOO_LARGE
+        if int(headers.get(b"content-length", 0)) > (largest := _largest(path, headers)):
+            return 413, _too_large(largest)
         return None
+
+
+def _largest(path: str, headers: dict[bytes, bytes]) -> int:
+    media_type = headers.get(b"content-type", b"").decode("latin-1")
+    if path == "/classify/file" and media_type in LARGE_FILE_FORMATS:
+        return _LARGEST_FILE
+    return _LARGEST_TO_GROUP if path == "/campaigns" else LARGEST_REQUEST
+
+
+def _too_large(largest: int) -> str:
+    return f"a request may hold at most {largest:,} bytes; send it in parts"
 
 
 def _is_sent(token: str | None, headers: dict[bytes, bytes]) -> bool:
@@ -107,14 +129,14 @@ def _is_address(host: bytes) -> bool:
         return False
 
 
-def _counted(receive: Receive) -> Receive:
+def _counted(receive: Receive, largest: int) -> Receive:
     size = 0
 
     async def counting() -> Message:
         nonlocal size
         message = await receive()
-        if (size := size + len(message.get("body", b""))) > LARGEST_REQUEST:
-            raise HTTPException(413, _TOO_LARGE)
+        if (size := size + len(message.get("body", b""))) > largest:
+            raise HTTPException(413, _too_large(largest))
         return message
 
     return counting

@@ -16,10 +16,15 @@ class Message(BaseModel):
     sender: str | None = None
 
 
-class Messages(BaseModel):
-    """Many messages and, optionally, one sender for each."""
+class ManyTexts(BaseModel):
+    """Many messages."""
 
     texts: list[str] = Field(max_length=MOST_MESSAGES, fail_fast=True)
+
+
+class Messages(ManyTexts):
+    """Many messages and, optionally, one sender for each."""
+
     senders: Annotated[list[str | None], Field(max_length=MOST_MESSAGES, fail_fast=True)] | None = (
         None
     )
@@ -30,6 +35,20 @@ class Correction(BaseModel):
 
     text: str
     label: Literal["spam", "ham"]
+
+
+class StoredCorrection(Correction):
+    """A correction, with when it was made and its number."""
+
+    date: str
+    id: int
+
+
+class Corrections(BaseModel):
+    """Some of the corrections, and how many there are."""
+
+    results: list[StoredCorrection]
+    count: int
 
 
 class Forgetting(BaseModel):
@@ -79,7 +98,7 @@ class Results(BaseModel):
 
 
 class Record(Verdict):
-    """A verdict on a message of a file; `sender` and `date` are added where the file has them."""
+    """A verdict on a message of a file; `sender`, `date` and `contact` are added where given."""
 
     model_config = ConfigDict(extra="allow")
     source: str
@@ -94,7 +113,14 @@ class Records(BaseModel):
     notes: dict[str, int]
     guesses: list[str]
     text_columns: list[str]
+    columns: list[str]
     model: str
+
+
+class Groups(BaseModel):
+    """For each message, the number of its campaign. The largest is 0."""
+
+    groups: list[int]
 
 
 class Count(BaseModel):

@@ -1,12 +1,17 @@
 """The routes that classify messages."""
 
+import asyncio
+
 import numpy as np
 from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic_core import to_json
 from starlette.routing import Route
 
+from spamglove.campaigns.log import read_log
 from spamglove.classify.output import to_dicts, to_json_lines
+from spamglove.corrections.overrides import CorrectedScorer
+from spamglove.messages.read import Batch
 from spamglove.model.explain import explain
 from spamglove.model.verdicts import Choices
 from spamglove.server import schemas
@@ -17,8 +22,8 @@ from spamglove.text.texts import Texts
 
 
 def add_verdict_routes(app: FastAPI, service: Service) -> None:
-    """/classify, /classify/batch and /explain."""
-    batcher = Batcher(service)
+    """/classify, /classify/batch, /explain and /campaigns."""
+    batcher, grouping_turn = Batcher(service), asyncio.Semaphore(2)
     one_message, many_messages = documented(schemas.Message), documented(schemas.Messages)
 
     @app.post("/classify", response_model=schemas.Answer, openapi_extra=one_message)
@@ -43,6 +48,18 @@ def add_verdict_routes(app: FastAPI, service: Service) -> None:
         """Classify one message, and give each word's and link's share of the model's margin."""
         message = await read_body(request, schemas.Message)
         return await run_in_threadpool(_explained, service, message)
+
+    @app.post("/campaigns", openapi_extra=documented(schemas.ManyTexts))
+    async def campaigns(request: Request) -> schemas.Groups:
+        """Group messages by their wording, whatever names, codes and hosts vary."""
+        async with grouping_turn:
+            body = await read_body(request, schemas.ManyTexts)
+            return await run_in_threadpool(_grouped, service, body.texts)
+
+
+def _grouped(service: Service, texts: list[str]) -> schemas.Groups:
+    corrected = CorrectedScorer(service.served.corrections.scorer)
+    return schemas.Groups(groups=read_log([Batch.of(texts, "")], corrected, None).groups.tolist())
 
 
 def _classify_batch(service: Service, messages: schemas.Messages) -> Response:

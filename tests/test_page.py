@@ -2,12 +2,15 @@
 
 import csv
 import re
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.files import apple_store, write
+from spamglove.messages.iphone_backup import CONTACTS_NAME, STORE_NAME
+from tests.files import apple_store, database, write
 
 SPAM = "Congratulations 😀! You have won a $500 gift card. Claim now at bit.ly/3xQp"
 HAM = "see you at home"
@@ -94,11 +97,11 @@ def test_filtering_searching_grouping_and_reasons(opened):
     opened.fill("#search", "")
     opened.select_option("#grouping", "sender")
     expect(opened.locator(".group b")).to_have_text(
-        ["Luigi: 3 messages", "Mum: 2 messages", "<b>Win</b>: 1 message"]
+        ["<b>Win</b>: 1 message", "Mum: 2 messages", "Luigi: 3 messages"]
     )
     opened.select_option("#grouping", "campaign")
     expect(opened.locator("#matches")).to_have_text("6 messages in 4 groups")
-    opened.locator(".group summary").first.click()
+    opened.locator(".group summary").get_by_text("3 messages").click()
     expect(texts(opened)).to_have_count(3)
     assert opened.locator("img").count() == 0
 
@@ -130,8 +133,9 @@ def test_a_double_click_makes_one_correction(opened, cli, pause):
     opened.get_by_text("This is spam").click(force=True)
     opened.wait_for_load_state("networkidle")
     assert len(re.findall(f"1 .*spam +{HAM}", cli("corrections", "list").out)) == 1
-    opened.locator("#review").get_by_text("Undo").click()
+    opened.locator("#review").get_by_text("Undo").press("Enter")
     expect(opened.locator("#review .badge")).to_have_text("wanted")
+    expect(opened.locator("button:focus")).to_have_count(0)
 
 
 def test_an_allowed_senders_rule_wins_and_says_so(opened, cli):
@@ -197,6 +201,35 @@ def test_a_phones_store_is_reviewed(opened):
     photo = {"text": "\ufffc", "attributedBody": bytes(11_000_000)}
     review(opened, apple_store("sms.db", {"text": SPAM}, photo, photo))
     expect(row_of(opened, SPAM)).to_contain_text("+447700900123")
+
+
+def test_a_stores_log_is_read_with_it(opened):
+    with closing(sqlite3.connect(apple_store("chat.db", {"text": HAM}))) as live:
+        live.executescript("PRAGMA journal_mode = WAL; INSERT INTO message (text) VALUES ('new')")
+        review(opened, "chat.db", "chat.db-shm", "chat.db-wal")
+    expect(opened.locator("#files li")).to_have_count(1)
+    assert [record["text"] for record in downloaded(opened)] == [HAM, "new"]
+
+
+def test_a_dropped_iphone_backup_gives_its_messages_and_contacts(opened):
+    store, contacts = (Path("Backup", name[:2], name) for name in (STORE_NAME, CONTACTS_NAME))
+    for path in store, contacts:
+        path.parent.mkdir(parents=True)
+    apple_store(store, {"text": HAM})
+    numbers = [{"record_id": 1, "property": 3, "value": "07700 900123"}]
+    database(contacts, ABPerson=[{"First": "Ada"}], ABMultiValue=numbers)
+
+    def drop():
+        data = {"items": [], "files": [str(Path("Backup").resolve())], "dragOperationsMask": 1}
+        browser = opened.context.new_cdp_session(opened)
+        for step in "dragEnter", "dragOver", "drop":
+            browser.send("Input.dispatchDragEvent", {"type": step, "x": 99, "y": 99, "data": data})
+
+    drop()
+    expect(row_of(opened, HAM)).to_contain_text("Ada, +447700900123")
+    store.write_bytes(bytes(range(256)))
+    drop()
+    expect(opened.locator("#files")).to_contain_text("Backup is encrypted")
 
 
 def test_a_pdf_and_a_stopped_server_get_plain_words(opened):

@@ -21,7 +21,10 @@ def records(database: Database, source: Source) -> Iterator[dict[str, Any]]:
     """Each SMS, and then each MMS."""
     rows = database.rows("sms", body="TEXT", address="TEXT", date="TEXT", type="TEXT")
     for body, address, date, box in rows:
-        yield {"body": body or "", "address": address or "", "date": date, "type": box}
+        if body:
+            yield {"body": body, "address": address or "", "date": date, "type": box}
+        else:
+            source.count(NO_TEXT_NOTE)
     yield from _mms_records(database, source)
 
 
@@ -37,7 +40,7 @@ def _mms_records(database: Database, source: Source) -> Iterator[dict[str, Any]]
     rows = database.rows("pdu", _id="TEXT", sub="TEXT", date="TEXT", msg_box="TEXT", m_type="TEXT")
     for number, subject, date, box, kind in rows:
         if kind not in _MESSAGE_TYPES:
-            source.count("delivery reports skipped")
+            source.count("reports, and MMS that were never fetched, skipped")
         elif body := mms_text({"sub": _subject(subject), "parts": parts.pop(number, [])}):
             yield {"body": body, "address": senders.get(number) or "", "date": date, "type": box}
         else:

@@ -61,7 +61,7 @@ def read_blocks(raw: io.BufferedReader, source: Source) -> Iterator[Block | Text
         format = given or by_first_bytes(stream, _BINARY) or named
         iphone_backup.check_not_encrypted(source.name, format)
         if format == "sqlite log":
-            raise InputError(f"{source.name} is only a database's log; give the file without -wal")
+            raise InputError(f"{source.name} is only a database's log; give the database beside it")
         if format == "sqlite":
             yield from object_blocks(stores.store_records(stream, source), source)
         elif format == "parquet":

@@ -13,8 +13,8 @@ from spamglove.messages.database import Database
 
 # SHA-1 of "HomeDomain-Library/" and SMS/sms.db, its -wal, and AddressBook/AddressBook.sqlitedb.
 STORE_NAME = "3d0d7e5fb2ce288813306e4d4636395e047a3d28"
-_LOG_NAME = "cd47480f213dba9bc38ee792775d17e3f5a73a59"
-_CONTACTS_NAME = "31bb7ba8914766d4ba40d6dfb6113c8b614be442"
+LOG_NAME = "cd47480f213dba9bc38ee792775d17e3f5a73a59"
+CONTACTS_NAME = "31bb7ba8914766d4ba40d6dfb6113c8b614be442"
 _MANIFEST = "Manifest.plist"
 _ADVICE = 'back up again, with "Encrypt local backup" turned off'
 _PHONE, _EMAIL = 3, 4
@@ -44,13 +44,13 @@ def check_not_encrypted(name: str, format: str | None) -> None:
 
 def logs_beside(store: Path) -> dict[str, Path]:
     """The write-ahead log of a store that lies in a backup, if that has one, by its ending."""
-    log = _beside(store, _LOG_NAME)
+    log = _beside(store, LOG_NAME)
     return {"-wal": log} if log else {}
 
 
 def contacts_beside(store: Path | None) -> Callable[[str], str] | None:
     """What gives a sender's name, if the store lies in a backup with an address book."""
-    if store and (path := _beside(store, _CONTACTS_NAME)):
+    if store and (path := _beside(store, CONTACTS_NAME)):
         with suppress(sqlite3.Error), closing(Database(path, immutable=True)) as database:
             return cache(partial(_contact_of, _address_book(database)))
     return None

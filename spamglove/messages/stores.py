@@ -3,7 +3,6 @@
 SQLite writes beside a file even to read it, and the newest messages may be in its log.
 """
 
-import io
 import os
 import shutil
 import sqlite3
@@ -39,7 +38,7 @@ def store_records(stream: IO[bytes], source: Source) -> Iterator[list[Any]]:
     """The messages of a store, as objects."""
     raw = getattr(stream, "raw", None)
     # Not the source's name, which for an upload is whatever the client says.
-    is_named = isinstance(raw, io.FileIO) and isinstance(raw.name, str) and raw.seekable()
+    is_named = isinstance(getattr(raw, "name", None), str) and stream.seekable()
     path = Path(stream.name).resolve() if is_named else None
     with tempfile.TemporaryDirectory(prefix="spamglove-") as folder:
         copy = Path(folder, "store")
@@ -108,6 +107,6 @@ def _copy_alone(stream: IO[bytes], copy: Path, source: Source) -> None:
         place, mark = _USES_LOG
         if out.read(place.stop)[place] == mark:
             source.notes.on_guess(
-                f"{source.name} is read alone; if a file ending in -wal lay beside it, "
-                "its newest messages may be missing"
+                f"{source.name} is read alone; its newest messages may be missing, "
+                "if they are in a file beside it that ends in -wal"
             )

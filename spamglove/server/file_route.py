@@ -2,7 +2,6 @@
 
 import asyncio
 import io
-import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import IO, Annotated, Literal
@@ -18,6 +17,7 @@ from spamglove.server import schemas
 from spamglove.server.bodies import refusal, with_results, without_options
 from spamglove.server.guard import LARGE_FILE_FORMATS
 from spamglove.server.service import Service
+from spamglove.server.uploads import on_disk
 
 _MOST_UNPACKED = 50_000_000  # bytes of one file
 _FILES_AT_ONCE = 2  # each can take hundreds of megabytes
@@ -46,6 +46,8 @@ def add_file_route(app: FastAPI, service: Service) -> None:
         text_column: str | None = None,
         encoding: str | None = None,
         format: Literal["json", "csv"] = "json",
+        log_size: Annotated[int | None, Query(ge=0)] = None,
+        contacts_size: Annotated[int, Query(ge=0)] = 0,
     ) -> Response:
         """Classify a message file, sent as the body. The suffix of `name` tells CSV from lines."""
         options = ReadOptions(
@@ -58,12 +60,8 @@ def add_file_route(app: FastAPI, service: Service) -> None:
 
         if not (large_format := LARGE_FILE_FORMATS.get(request.headers.get("content-type", ""))):
             return await answer(io.BytesIO(await request.body()), options)
-        async with disk_turns:
-            with tempfile.TemporaryFile() as file:
-                async for chunk in request.stream():
-                    await run_in_threadpool(file.write, chunk)
-                file.seek(0)
-                return await answer(file, replace(options, format=large_format))
+        async with disk_turns, on_disk(request, log_size, contacts_size) as file:
+            return await answer(file, replace(options, format=large_format))
 
 
 def _answer(

@@ -48,7 +48,7 @@ export async function attempt(action) {
     if (error instanceof TokenError) {
       retry = action;
       byId("token-row").hidden = false;
-      byId("token").focus();
+      byId("token").focus({ preventScroll: true });
     }
     byId("error").textContent = error.message;
     byId("error").hidden = false;

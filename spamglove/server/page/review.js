@@ -53,26 +53,29 @@ async function showView() {
   byId("matches").textContent = matching.length ? counted(matching.length, "message") + inGroups : "No message matches.";
 }
 
+// An allowed sender's message counts as wanted, but anyone can send under that name.
+const mayBeForged = (record) => record.decided_by === "allowed sender" && record.unsure && record.fraud_score > 0.5;
+
 function chosenFilter() {
   const [outcome, category] = [byId("outcome").value, byId("category").value];
   const search = byId("search").value.trim().toLowerCase();
   const row = Number(search.match(/^#(\d+)$/)?.[1]);
   return (record) =>
     (!outcome || outcomeOf(record) === outcome) &&
-    (!category || record.category === category) &&
+    (!category || record.category === category || (category === "fraud" && mayBeForged(record))) &&
     (record.row === row || record.searched.includes(search));
 }
 
-// Fraud, then what a person must judge, then other spam, then the rest; each by its score.
-function risk(record) {
+// Fraud, then what a person must judge, then other spam, then the rest.
+function urgency(record) {
   const isFraud = record.category === "fraud" || !record.category;
-  return 2 * { spam: isFraud ? 3 : 1, unsure: 2, ham: 0 }[outcomeOf(record)] + record.score;
+  return { spam: isFraud ? 3 : 1, unsure: 2, ham: 0 }[outcomeOf(record)];
 }
 
 function ordered(some) {
   const order = byId("order").value;
   if (order !== "risk") return order === "file" ? some : some.reverse();
-  for (const record of some) record.risk = risk(record);
+  for (const record of some) record.risk = 2 * urgency(record) + record.score;
   return some.sort((a, b) => b.risk - a.risk);
 }
 
@@ -82,13 +85,17 @@ async function findCampaigns(signal) {
   campaigns = new Map(records.map((record, index) => [record, groups[index]]));
 }
 
-// The largest first; groups of one size keep the chosen order.
+// With scams first, the larger of equally urgent groups leads; else they keep the order of the file.
 function grouped(some, grouping) {
   const keyOf = grouping === "campaign" ? (record) => campaigns.get(record) : (record) => record.sender ?? "";
-  return [...Map.groupBy(some, keyOf).values()].sort((a, b) => b.length - a.length);
+  const groups = [...Map.groupBy(some, keyOf).values()];
+  if (byId("order").value !== "risk") return groups;
+  return groups.sort((a, b) => urgency(b[0]) - urgency(a[0]) || b.length - a.length);
 }
 
 const senderOf = ({ contact, sender }) => [contact, sender].filter(Boolean).join(", ");
+// A phone's dates are in UTC. Any other file's are shown as they are written.
+const shownDate = (date) => (/^\d{4}-.*T.*\+00:00$/.test(date) ? new Date(date).toLocaleString() : date);
 
 function groupRow(members) {
   const bySender = byId("grouping").value === "sender";
@@ -107,7 +114,7 @@ function groupRow(members) {
 
 function messageRow(record) {
   const { facts, actions, note, update } = verdictView(record);
-  const place = [manyFiles && record.source, `row ${record.row}`, senderOf(record), record.date].filter(Boolean);
+  const place = [manyFiles && record.source, `row ${record.row}`, senderOf(record), shownDate(record.date)].filter(Boolean);
   const origin = element("div", "hint", ...place.flatMap((part) => [" · ", element("bdi", "", part)]).slice(1));
   const text = messageText(record.text);
   actions.lastChild.before(whyButton(record, text));

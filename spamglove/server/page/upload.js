@@ -31,9 +31,10 @@ export class Upload {
   #next = latestOnly();
   #content = null;
 
+  // A phone's store may come with its `log`, and with the `contacts` of a backup.
   // `onSetting` is called when the user picks another column or encoding.
-  constructor(file, onSetting) {
-    Object.assign(this, { file, onSetting });
+  constructor({ name, ...parts }, onSetting) {
+    Object.assign(this, { name, parts, onSetting });
     this.#showReading();
   }
 
@@ -60,8 +61,8 @@ export class Upload {
   }
 
   async send(format, signal) {
-    this.#content ??= await contentOf(this.file);
-    const query = new URLSearchParams({ name: this.file.name, ...this.#settings, format });
+    this.#content ??= await contentOf(this.name, this.parts);
+    const query = new URLSearchParams({ name: this.name, ...this.#settings, ...this.#content.sizes, format });
     return request(`classify/file?${query}`, { ...this.#content, signal });
   }
 
@@ -70,7 +71,7 @@ export class Upload {
   }
 
   #showRead({ results, notes, guesses, text_columns: textColumns, columns }) {
-    const source = textColumns.length ? `from the column “${textColumns.join("”, “")}”` : "one a line";
+    const source = textColumns.length ? `, from the column “${textColumns.join("”, “")}”` : ", one a line";
     const told = [...Object.entries(notes).map(([note, count]) => `${note}: ${count}`), ...guesses];
     const mayBeMisread = this.#settings.encoding || told.some((note) => /is read as|unreadable/.test(note));
     this.#columns = columns;
@@ -78,7 +79,7 @@ export class Upload {
       element(
         "div",
         "bar",
-        this.#title(`${counted(results.length, "message")}, ${source}`),
+        this.#title(results.length ? counted(results.length, "message") + source : "no messages"),
         ...this.#columnChoice(textColumns[0]),
         ...(mayBeMisread ? [this.#choice("Letters", "encoding", ENCODINGS, this.#settings.encoding)] : []),
       ),
@@ -88,13 +89,13 @@ export class Upload {
 
   #showProblem({ message, columns }) {
     if (columns?.length) this.#columns = columns;
-    const named = message.startsWith(this.file.name) ? message : `${this.file.name}: ${message}`;
+    const named = message.startsWith(this.name) ? message : `${this.name}: ${message}`;
     const problem = Object.assign(element("p", "problem", named), { role: "alert" });
     this.row.replaceChildren(problem, ...this.#columnChoice(""));
   }
 
   #title(rest) {
-    return element("span", "", element("b", "", element("bdi", "", this.file.name)), `: ${rest}`);
+    return element("span", "", element("b", "", element("bdi", "", this.name)), `: ${rest}`);
   }
 
   #columnChoice(chosen) {
@@ -114,18 +115,20 @@ export class Upload {
   }
 }
 
-async function contentOf(file) {
+async function contentOf(name, { file, log, contacts = new Blob() }) {
   try {
     const start = await file.slice(0, 2000).text();
     const kind = Object.keys(LARGE_KINDS).find((type) => LARGE_KINDS[type].test(start));
-    const largest = kind ? LARGEST_OF_THOSE : LARGEST;
-    if (!file.size) throw new Error(`${file.name} is empty.`);
-    if (file.size > largest) throw new Error(`${file.name} is over ${largest / 1e6} MB; use: spamglove classify FILE`);
+    const [whole, largest] = [new Blob(log ? [file, log, contacts] : [file]), kind ? LARGEST_OF_THOSE : LARGEST];
+    if (!file.size) throw new Error(`${name} is empty.`);
+    if (log && !kind) throw new Error(`${name} is encrypted. Back up again, with “Encrypt local backup” turned off.`);
+    if (whole.size > largest) throw new Error(`${name} is over ${largest / 1e6} MB; use: spamglove classify FILE`);
+    const sizes = log && { log_size: log.size, contacts_size: contacts.size };
     // A copy, so that the download still matches the page after the file has been edited.
-    if (file.size <= LARGEST) return { body: await file.arrayBuffer(), type: "application/octet-stream" };
-    return { body: file, type: kind };
+    const body = whole.size > LARGEST ? whole : await whole.arrayBuffer();
+    return { body, sizes, type: log || whole.size > LARGEST ? kind : "application/octet-stream" };
   } catch (error) {
     if (!(error instanceof DOMException)) throw error;
-    throw new Error(`${file.name} cannot be opened. If it is a folder, choose the files in it.`);
+    throw new Error(`${name} cannot be opened. If it is a folder, choose the files in it.`);
   }
 }

@@ -1,7 +1,7 @@
 // One message's verdict, the buttons that correct it, and its reason.
 import { attempt, call } from "./api.js";
 import { correct, undo } from "./corrections.js";
-import { element } from "./dom.js";
+import { element, focusRow } from "./dom.js";
 
 const NAMES = { spam: "spam", ham: "wanted" };
 const RULE_WINS = "Nothing was changed: your rule that allows this sender wins over any correction.";
@@ -49,7 +49,7 @@ export function verdictView(record) {
     ham: button("This is wanted", () => correctTo("ham")),
   };
   const undoButton = button("Undo", async () => {
-    labelButtons[record.label].focus({ preventScroll: true });
+    focusRow(actions); // not a button, which a second Enter would press
     await undo(correctionNumber() ? { id: correctionNumber() } : { text: record.text }).then(refresh);
   });
 
@@ -90,13 +90,15 @@ export function whyButton(record, text) {
       const opens = node.ariaExpanded === "false";
       const { explanation } = opens ? await call("explain", asMessage(record)) : {};
       text.replaceChildren(opens ? highlighted(record.text, explanation.evidence) : record.text);
-      reason.textContent = explanation?.reason ?? "";
+      reason.textContent = opens ? overruled(record) + explanation.reason : "";
       if (opens) node.parentElement.after(reason);
       else reason.remove();
       node.ariaExpanded = String(opens);
     });
   return node;
 }
+
+const overruled = ({ decided_by: rule }) => (rule ? `Decided by ${rule}. The filter itself found: ` : "");
 
 export function highlighted(text, evidence) {
   const characters = Array.from(text); // the server counts code points

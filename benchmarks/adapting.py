@@ -27,6 +27,9 @@ def adapting(inputs: Inputs) -> None:
             _fit(draw, max_false_positive_rate=_RATE) for draw in draws
         ),
         "Those labels alone": (_fit(draw, with_shipped=False) for draw in draws),
+        f"Alone, with a rate of {_RATE:.0%}": (
+            _fit(draw, with_shipped=False, max_false_positive_rate=_RATE) for draw in draws
+        ),
     }
 
     def row(name: str) -> list[str]:

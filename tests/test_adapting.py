@@ -101,10 +101,11 @@ def test_another_recipe_cannot_build_on_the_shipped_model():
         adapted(traffic(10, 0), features="glove")
 
 
-def policy_at_rate(margins, rate, shipped=False):
+def policy_at_rate(margins, rate, shipped=False, copies=1):
     count = len(margins)
     dataset = Dataset.of(["x"] * count, ["ham"] * count)
     dataset.templates, dataset.shipped = np.arange(count), np.broadcast_to(shipped, count)
+    dataset.stands_for = np.broadcast_to(copies, count)
     blockings = {"spam": Blocking(("spam",), 0.5, 0.4, 0.8)}
     policy = Policy(("ham", "spam"), np.array([[0.0, 1.0]]), np.zeros(2), blockings)
     return with_rate(policy, policy.logits(margins[:, None]), dataset, rate)
@@ -114,6 +115,14 @@ def policy_at_rate(margins, rate, shipped=False):
 def test_a_rate_allows_for_the_next_message(count, above):
     margins = np.linspace(-5, 5, count)
     assert policy_at_rate(margins, 0.02).verdicts(margins[:, None]).spam.sum() == above
+
+
+def test_a_rate_counts_every_copy_of_a_common_notice():
+    margins = np.linspace(-5, 5, 999)
+    policy = policy_at_rate(margins, 0.02, copies=np.where(margins == 5, 500, 1))
+    assert not policy.verdicts(margins[:, None]).spam.any()
+    log = Dataset.of(["see you at home"] * 100 + ["Your code is 1234"], ["ham"] * 101)
+    assert log.for_fitting()[1].stands_for.tolist() == [5] * 20 + [1]
 
 
 def test_a_rate_is_about_the_users_own_messages():

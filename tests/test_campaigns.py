@@ -54,6 +54,18 @@ def test_messages_that_each_resemble_the_next_do_not_chain():
     assert np.bincount(groups).max() < 20
 
 
+def test_short_messages_with_mixed_codes_are_one_campaign():
+    codes = ["7A2JF8", "Q9X4TT", "55KD1Z", "3MMP20", "B7B7CX"]
+    assert Campaigns([f"Booking ref {code} confirmed" for code in codes]).groups.max() == 0
+
+
+def test_a_scam_does_not_hide_in_the_notice_that_it_copies():
+    notice = "Royal Mail: your parcel is due today. To change the delivery, go to {}/track"
+    hosts = ["royalmail.com"] * 5 + ["royalmail-fee.top", "royal-mail-uk.xyz"]
+    table = Campaigns([notice.format(host) for host in hosts]).table()
+    assert table[["messages", "label"]].to_numpy().tolist() == [[5, "ham"], [2, "spam"]]
+
+
 def test_a_record_describes_its_campaign(cli):
     rows = [
         ("+44 7700 900123", "2026-03-02T10:00:00Z", "see you at home"),
@@ -103,6 +115,9 @@ def test_a_record_describes_its_campaign(cli):
         ],
         ["46092.4", "46092.5", "46095"],
         ["11.03.2026 10:00", "12.03.2026 10:00", "14.03.2026 10:00"],
+        ["Feb 27 10:00:00", "Mar  2 09:00:00", "Apr 11 08:00:00"],
+        ["0001-01-01 00:00:00", "2026-03-01 00:00:00", "9999-12-31 00:00:00"],
+        ["2 Mar", "11 Mar", "1 Apr"],
         ["999999999", "1700000000000", "1700000001"],
     ],
 )
@@ -132,7 +147,9 @@ def test_the_file_to_label_comes_back_into_train(cli, uci):
     assert "not filled in" in cli("train", "labels.csv", "--with-shipped").err
 
     table.loc[:4, "label"] = ["Fraud", "ham", "spam", "personal", "0"]
-    table.to_csv("labels.csv", index=False, sep=";", encoding="utf-8-sig")
+    table[["text", "copies", "label"]].to_csv(
+        "labels.csv", index=False, sep=";", encoding="utf-8-sig"
+    )
     assert "may hold your labels" in cli(*command).err
     result = cli("train", "labels.csv", "--with-shipped", "-o", "m.npz", "--json")
     assert json.loads(result.out)["messages"] == 5 and "skipped: 7" in result.err

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
+_SYSLOG = "%b %d %H:%M:%S"
 _SAMPLE, _DATES_AT_ONCE = 30, 50_000
 _SPREADSHEET_DAY_OF_1970, _SECONDS_A_DAY = 25_569, 86_400
 _DIGITS_OF_SECONDS = 10  # since 1970; with more, a number counts a fraction of a second
@@ -33,8 +34,9 @@ def in_seconds(dates: pd.Series) -> np.ndarray:
 
 
 def _layouts(sample: pd.Series) -> list[str]:
-    if not np.isnan(_parsed(sample, "ISO8601")).all():
-        return ["ISO8601"]
+    for layout in ("ISO8601", _SYSLOG):
+        if not np.isnan(_parsed(sample, layout)).all():
+            return [layout]
     layouts = []
     for day_first in (False, True):
         guesses = Counter(guess_datetime_format(date, dayfirst=day_first) for date in sample)
@@ -47,7 +49,8 @@ def _parsed(dates: pd.Series, layout: str) -> np.ndarray:
     for first in range(0, len(dates), _DATES_AT_ONCE):  # each becomes a Python string
         own = slice(first, first + _DATES_AT_ONCE)
         times = pd.to_datetime(dates.iloc[own], format=layout, errors="coerce", utc=True)
-        seconds[own] = (times - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+        since_1970 = times.dt.tz_localize(None).to_numpy("datetime64[ms]") - np.datetime64(0, "ms")
+        seconds[own] = since_1970 / np.timedelta64(1, "s")
     return seconds
 
 

@@ -14,27 +14,27 @@ from spamglove.campaigns.packed import PackedTexts, take_texts
 from spamglove.corrections.overrides import CorrectedScorer
 from spamglove.corrections.senders import SenderKeys
 from spamglove.messages.arrow import as_array
-from spamglove.messages.limits import LONGEST_MESSAGE
 from spamglove.messages.read import Batch
 from spamglove.messages.similarity import ItemSets
 from spamglove.messages.wording import wordings
+from spamglove.model.reputation import IS_POPULAR, link_class
 from spamglove.model.verdicts import Verdicts
 from spamglove.progress import Progress, silent
 from spamglove.text import hosts, links
 from spamglove.text.cleaner import Cleaner
 from spamglove.text.texts import Texts
-from spamglove.text.tokens import Tokens
+from spamglove.text.tokens import HAS_DIGIT, Tokens
 from spamglove.threads import ordered_map
 
 _HOST = re.compile(r"(?:[^/]*//)?(?:[^/]*@)?([^/?#:]*)")
-_SHOWN_OF_TOO_LONG = 200
 _MESSAGES_AT_ONCE, _THREADS = 2500, 2  # more threads would only wait for the interpreter
 _DOUBT_OF_UNSURE = 0.5
+_DIGITS = list(b"0123456789")
 
 
 @dataclass(frozen=True)
 class Log:
-    """`messages` has `source`, `sender`, `date`, `spam`, `category` and `doubt`.
+    """`messages` has `source`, `sender`, `date`, `spam`, `category`, `doubt` and `genuine`.
 
     `links` has the `message` and the `domain` of each link, and `groups` each message's campaign.
     """
@@ -77,8 +77,9 @@ def read_log(
         progress("Reading", None, f"{done:,} messages")
     progress("Grouping", None, "")
     sets = ItemSets(np.frombuffer(items, np.uint16), np.cumsum(np.concatenate([[0], *sizes])))
-    groups = _largest_first(group_wordings(sets))
-    return Log(pa.concat_tables(tables), pa.concat_tables(link_tables), groups, texts)
+    messages = pa.concat_tables(tables)
+    groups = _largest_first(_apart_from_imitations(group_wordings(sets), messages))
+    return Log(messages, pa.concat_tables(link_tables), groups, texts)
 
 
 def _small_batches(batches: Iterable[Batch]) -> Iterable[Batch]:
@@ -87,32 +88,52 @@ def _small_batches(batches: Iterable[Batch]) -> Iterable[Batch]:
         yield from batch.parts(_MESSAGES_AT_ONCE)
 
 
+def _apart_from_imitations(groups: np.ndarray, messages: pa.Table) -> np.ndarray:
+    """A scam may copy a notice and change only its link. The genuine ones then leave the group."""
+    has_spam = np.bincount(groups, messages["spam"].to_numpy()) > 0
+    return np.asarray(2 * groups + (has_spam[groups] & messages["genuine"].to_numpy()))
+
+
 def _largest_first(groups: np.ndarray) -> np.ndarray:
-    _, firsts, sizes = np.unique(groups, return_index=True, return_counts=True)
+    _, firsts, groups, sizes = np.unique_all(groups)
     return np.asarray(np.argsort(np.lexsort((firsts, -sizes)))[groups])
 
 
 def _read_batch(corrected: CorrectedScorer, sender_keys: SenderKeys, batch: Batch) -> _Part:
     texts, features, verdicts = corrected.score_batch(batch.texts, batch.fields.get("sender"))
-    cleaner = corrected.scorer.model.encoder.cleaner
-    tokens = features.tokens if cleaner.cleaning == "markers" and cleaner.wary else Cleaner()(texts)
-    too_long = np.flatnonzero(batch.texts.sizes > LONGEST_MESSAGE).tolist()
+    encoder, tokens, link_flags = (
+        corrected.scorer.model.encoder,
+        features.tokens,
+        features.links.flags,
+    )
+    if encoder.cleaner.cleaning != "markers" or not encoder.cleaner.wary:
+        tokens = Cleaner()(texts)
+        link_flags = encoder.reputation.judge(tokens).flags
     blanks = [""] * len(texts)
     senders = _strings(batch.fields.get("sender", blanks)).dictionary_encode()
+    spellings = list(map(sender_keys, senders.dictionary.to_pylist()))
     messages = {
         "source": pa.DictionaryArray.from_arrays(np.zeros(len(texts), "i4"), [batch.source]),
-        "sender": _strings([*map(sender_keys, senders.dictionary.to_pylist())]).take(
-            senders.indices
-        ),
+        "sender": _strings(spellings).take(senders.indices),
         "date": _strings(batch.fields.get("date", blanks)),
         "spam": verdicts.spam,
         "category": verdicts.categories,
         "doubt": _doubts(verdicts),
+        "genuine": _has_only_trusted_links(tokens, link_flags) & ~verdicts.spam & ~verdicts.unsure,
     }
     rows = np.flatnonzero(tokens.links[:, links.FORM] & hosts.EMAIL == 0)
     domains = _strings(_domains(texts, tokens, rows))
-    packed = PackedTexts.of(batch.texts.shortened(too_long, _SHOWN_OF_TOO_LONG))
-    return _Part(packed, messages, tokens.link_messages[rows], domains, wordings(tokens))
+    packed = PackedTexts.of(batch.shown_texts())
+    starts_with_digit = np.isin(tokens.chars[tokens.char_spans[:, 0]], _DIGITS)
+    is_code = starts_with_digit | (tokens.flags & HAS_DIGIT > 0)  # even if it reads as a disguise
+    return _Part(packed, messages, tokens.link_messages[rows], domains, wordings(tokens, is_code))
+
+
+def _has_only_trusted_links(tokens: Tokens, link_flags: np.ndarray) -> np.ndarray:
+    distinct, kinds = np.unique(link_flags, return_inverse=True)
+    trusted = np.array([link_class(flags) <= IS_POPULAR for flags in distinct.tolist()], bool)
+    counts = np.bincount(tokens.link_messages, minlength=len(tokens))
+    return (counts > 0) & (np.bincount(tokens.link_messages, trusted[kinds], len(tokens)) == counts)
 
 
 def _doubts(verdicts: Verdicts) -> np.ndarray:

@@ -13,14 +13,12 @@ from spamglove.classify.terminal_table import TABLE_HEADER, to_table
 from spamglove.corrections.overrides import NEAR_COPY, CorrectedScorer
 from spamglove.errors import InputError
 from spamglove.messages.formulas import VERDICT_NAMES
-from spamglove.messages.limits import LONGEST_MESSAGE
 from spamglove.messages.read import Batch
 from spamglove.model.explain import Explanations
 from spamglove.model.scorer import Scored, Scorer
 from spamglove.model.verdicts import LAST_FIELDS, Choices
 
 _RESERVED_NAMES = (*VERDICT_NAMES, "explanation", "sender", "date", *LAST_FIELDS)
-_SHOWN_OF_TOO_LONG = 200
 
 
 @dataclass(frozen=True)
@@ -88,11 +86,10 @@ def write_records(scorer: Scorer, layout: Layout, batch: Batch, scored: Scored) 
     tally = Counter(dict(zip(OUTCOMES, np.bincount(outcomes, minlength=3).tolist(), strict=True)))
     reasons = verdicts.decided_by.values()
     tally.update(NEAR_COPY if reason.startswith(NEAR_COPY) else reason for reason in reasons)
-    too_long = np.flatnonzero(batch.texts.sizes > LONGEST_MESSAGE).tolist()
     columns: dict[str, Column] = {
         "source": Choices([batch.source], np.zeros(len(batch.rows), np.int32)),
         "row": batch.rows,
-        "text": batch.texts.shortened(too_long, _SHOWN_OF_TOO_LONG),
+        "text": batch.shown_texts(),
         **verdicts.fields(),
     }
     if layout.explain:

@@ -88,9 +88,9 @@ def campaigns(
             for data in as_records(table, format):
                 write(data)
     count = log.groups.max(initial=-1) + 1
-    say(f"Messages: {len(log.groups):,} in {count:,} groups")
+    say(f"Messages: {len(log.groups):,}; groups: {count:,}")
     if to_label:
-        say(f"Fill in these {len(table):,} labels, and give the file to: train --with-shipped")
+        say("Fill in the labels, and give the file to: train --with-shipped")
     elif format == "table" and count > _MOST_IN_A_TABLE:
         say(f"These are the {_MOST_IN_A_TABLE} largest; --format csv or -o gives them all.")
 

@@ -1,9 +1,11 @@
 """spamglove serve"""
 
 import os
+import signal
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import partial
 
 import click
 
@@ -61,6 +63,9 @@ def serve(
         raise click.UsageError("the two tokens are the same; give each its own")
     if workers > 1 and not hasattr(os, "fork"):
         raise click.UsageError("this system cannot run several workers; leave out --workers")
+    if hasattr(signal, "SIGHUP"):  # until it serves, there is nothing to load again
+        usual = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+        click.get_current_context().call_on_close(partial(signal.signal, signal.SIGHUP, usual))
     with _metrics_folder() if workers > 1 else nullcontext() as shared_folder:
         for module in ("fastapi", "uvicorn", "prometheus_client"):
             import_extra(module, "serve")

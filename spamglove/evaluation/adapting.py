@@ -56,7 +56,16 @@ def _advice(tables: dict[str, pd.DataFrame], rate: float | None, seed: int) -> s
     if "alone" in tables and beats("alone", "adapted"):
         return "Your messages alone give the better model: train again without --with-shipped."
     if rate:
-        return "Use the adapted model: the shipped one's threshold is not set for your rate."
+        shipped, adapted = (
+            metrics(tables[name])["false_positive_rate"] for name in ("shipped", "adapted")
+        )
+        if shipped > rate:
+            return (
+                f"Use the adapted model: it is set for your rate, and blocked {adapted:.1%} of "
+                f"your wanted messages, where the shipped one blocked {shipped:.1%}."
+            )
+        if beats("shipped", "adapted"):
+            return "The shipped model keeps to your rate at a lower cost; train without the rate."
     against = f"a cost of {costs['adapted']:,} against the shipped model's {costs['shipped']:,}"
     if beats("adapted", "shipped"):
         return f"Use the adapted model: it has {against}."

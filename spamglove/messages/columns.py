@@ -111,7 +111,7 @@ def _choose(what: str, given: str | None, found: list[int], block: Block, source
         problem = f": the {what} column is not clear"
     listed = ", ".join(repr(name[:40]) for name in block.names[:30])
     raise InputError(
-        f"{source.name}{problem} among {listed}; give its name or number with --{what}-column"
+        f"{source.name}{problem} among {listed}; give a name or number with --{what}-column"
     )
 
 

@@ -38,4 +38,10 @@ def restored(cell: str) -> str:
 
 def is_own_table(names: Sequence[str]) -> bool:
     """Whether spamglove wrote a table with these columns."""
-    return tuple(names[: len(VERDICT_NAMES)]) in (VERDICT_NAMES, CORRECTION_NAMES, TO_LABEL_NAMES)
+    firsts = tuple(names[: len(VERDICT_NAMES)])
+    return firsts in (VERDICT_NAMES, CORRECTION_NAMES) or is_to_label(names)
+
+
+def is_to_label(names: Sequence[str]) -> bool:
+    """Whether this is a table to label, even after a column has been moved or deleted."""
+    return {"label", "text"} <= set(names) and len(set(names).intersection(TO_LABEL_NAMES)) > 2

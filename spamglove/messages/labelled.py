@@ -88,6 +88,8 @@ def _meanings(
     if None in sides:
         unknown = sides.index(None)
         problem = f"{spellings[unknown][:40]!r} is not a label; {labels.ADVICE}"
+        if not spellings[unknown].strip():
+            problem += ", or remove the rows without one"
         raise _refusal(batch, codes.to_pylist().index(unknown), problem)
     columns = {"label": _array(["spam" if spam else "ham" for spam in sides]).take(codes)}
     categories = list(map(labels.category, spellings))

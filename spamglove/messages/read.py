@@ -14,13 +14,14 @@ from spamglove.files import STANDARD_INPUT
 from spamglove.messages.columns import TEXT_NAMES, Roles, find_roles, plain_name
 from spamglove.messages.decoding import CHUNK_BYTES
 from spamglove.messages.formats import EMPTY_NOTE, read_blocks
-from spamglove.messages.formulas import TO_LABEL_NAMES
-from spamglove.messages.limits import LimitError
+from spamglove.messages.formulas import is_to_label
+from spamglove.messages.limits import LONGEST_MESSAGE, LimitError
 from spamglove.messages.source import Block, Notes, ReadOptions, Source
 from spamglove.text.texts import Texts
 
 # Columns that say more of a labelled message.
 DESCRIPTIONS = ("category", "kind", "country", "language", "pair")
+_SHOWN_OF_TOO_LONG = 200
 UNLABELLED_NOTE = "rows whose label is not filled in, skipped"
 
 
@@ -48,6 +49,11 @@ class Batch:
             packed,
             {"sender": [sender] * len(packed)} if sender else {},
         )
+
+    def shown_texts(self) -> Texts:
+        """The texts, with only the start of any that is too long to score."""
+        too_long = np.flatnonzero(self.texts.sizes > LONGEST_MESSAGE).tolist()
+        return self.texts.shortened(too_long, _SHOWN_OF_TOO_LONG)
 
     def parts(self, size: int) -> "Iterator[Batch]":
         """The same messages in batches of up to `size`."""
@@ -145,8 +151,8 @@ def _of_block(block: Block, roles: Roles, source: Source, rows_before: int) -> B
         sent = kept & np.array([value in unread for value in directions])
         source.count("sent messages skipped (see --include-sent)", int(sent.sum()))
         kept &= ~sent
-    if source.options.labels == "required" and tuple(block.names[:4]) == TO_LABEL_NAMES:
-        unlabelled = kept & Texts.of(block.column(0)).blank()
+    if source.options.labels == "required" and roles.label is not None and is_to_label(block.names):
+        unlabelled = kept & Texts.of(block.column(roles.label)).blank()
         source.count(UNLABELLED_NOTE, int(unlabelled.sum()))
         kept &= ~unlabelled
     rows = np.flatnonzero(kept)

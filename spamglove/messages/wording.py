@@ -15,11 +15,11 @@ june july august september october november december mon tue tues wed thu thur t
 monday tuesday wednesday thursday friday saturday sunday today tomorrow am pm st nd rd th"""
 
 
-def wordings(tokens: Tokens) -> ItemSets:
+def wordings(tokens: Tokens, also_varying: np.ndarray | bool = False) -> ItemSets:
     """Each message's words and word pairs, with any link, number or date as one same word."""
     items, offsets = np.empty(2 * len(tokens.kinds), np.uint32), np.zeros(len(tokens) + 1, np.int64)
-    is_date = _date_words().find(tokens.keys) != MISSING
-    _wording(tokens.offsets, tokens.kinds, tokens.flags, tokens.keys, is_date, items, offsets)
+    may_vary = (_date_words().find(tokens.keys) != MISSING) | also_varying
+    _wording(tokens.offsets, tokens.kinds, tokens.flags, tokens.keys, may_vary, items, offsets)
     return distinct_items(items, offsets)
 
 
@@ -34,7 +34,7 @@ def _wording(
     kinds: np.ndarray,
     flags: np.ndarray,
     keys: np.ndarray,
-    is_date: np.ndarray,
+    may_vary: np.ndarray,
     items: np.ndarray,
     offsets: np.ndarray,
 ) -> None:
@@ -43,7 +43,7 @@ def _wording(
     for message in range(len(message_offsets) - 1):
         previous = np.uint64(0)
         for token in range(message_offsets[message], message_offsets[message + 1]):
-            varies = kinds[token] >= LINK or is_date[token]
+            varies = kinds[token] >= LINK or may_vary[token]
             varies |= flags[token] & (HAS_DIGIT | DISGUISED) == HAS_DIGIT
             key = MULTIPLIER if varies else keys[token]
             if kinds[token] != SYMBOL and key != previous:

@@ -24,6 +24,7 @@ class Dataset:
     Near-duplicates share a number in `templates`. Messages that share a number in `groups` always
     fall on the same side of a split. If `calibrates` marks any, their sources are left out in turn
     to calibrate a model, in place of random folds. `shipped` marks those that came with spamglove.
+    `stands_for` counts a message and the copies that `for_fitting` dropped for it.
     """
 
     texts: np.ndarray
@@ -35,6 +36,7 @@ class Dataset:
     groups: np.ndarray
     calibrates: np.ndarray
     shipped: np.ndarray
+    stands_for: np.ndarray
     _lexed: Tokens | None = field(default=None, repr=False)
 
     @classmethod
@@ -64,6 +66,7 @@ class Dataset:
             groups=numbers,
             calibrates=np.zeros(len(packed), bool),
             shipped=np.zeros(len(packed), bool),
+            stands_for=np.ones(len(packed)),
             _lexed=lexed,
         )
 
@@ -123,9 +126,10 @@ class Dataset:
         copies = self.copies[rows]
         kept = at_most(_MOST_COPIES, copies)
         mean_weights = np.bincount(copies, self.weights[rows])[copies] / np.bincount(copies)[copies]
-        rows, copies = rows[kept], copies[kept]
+        sizes, rows, copies = np.bincount(copies), rows[kept], copies[kept]
+        stands_for = sizes[copies] / np.bincount(copies)[copies]
         shares = self.weights[rows] / np.bincount(copies, self.weights[rows])[copies]
-        return rows, replace(self[rows], weights=shares * mean_weights[kept])
+        return rows, replace(self[rows], weights=shares * mean_weights[kept], stands_for=stands_for)
 
 
 def check_texts(messages: pd.DataFrame) -> None:

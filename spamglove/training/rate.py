@@ -2,6 +2,8 @@
 
 A new wanted message is as likely to take any rank among `n` held-out ones. So a threshold at the
 k-th highest of their scores blocks k / (n + 1) on average, however the scores are spread.
+That takes messages to be independent, as only templates are. The rate must also hold when each copy
+counts, or the commonest notice could be among the few that are blocked.
 """
 
 import math
@@ -39,9 +41,11 @@ def with_rate(policy: Policy, logits: np.ndarray, held_out: Dataset, rate: float
     share = min(1, (1 - rate) * (count + 1) / count - _ROUNDING)
     for name, blocking in policy.blockings.items():
         scores = probabilities(log_odds(logits[wanted], np.isin(policy.classes, blocking.classes)))
-        weights = held_out.weights[wanted]
-        threshold = np.quantile(scores, share, weights=weights, method="inverted_cdf")
-        blockings[name] = blocking.at(float(threshold))
+        thresholds = (
+            np.quantile(scores, share, weights=weights[wanted], method="inverted_cdf")
+            for weights in (held_out.weights, held_out.stands_for)
+        )
+        blockings[name] = blocking.at(float(max(thresholds)))
     return replace(policy, blockings=blockings)
 
 

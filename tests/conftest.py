@@ -148,11 +148,11 @@ def spawn():
 
 
 @pytest.fixture
-def serve(spawn):
+def serve(spawn, tmp_path):
     """Starts a server on a free port, and gives its process and a client."""
 
     def start(*options, **environment):
-        process = spawn("serve", "--port", 0, *options, **environment)
+        process = spawn("serve", "--port", 0, *options, TMPDIR=str(tmp_path), **environment)
         address = next(line for line in process.stderr if b"Serving" in line).split()[-1].decode()
         return process, httpx.Client(base_url=address, trust_env=False, timeout=60)
 

@@ -147,7 +147,7 @@ def test_the_file_to_label_comes_back_into_train(cli, uci):
     assert "not filled in" in cli("train", "labels.csv", "--with-shipped").err
 
     table.loc[:4, "label"] = ["Fraud", "ham", "spam", "personal", "0"]
-    table[["text", "copies", "label"]].to_csv(
+    table[["text", "copies", "label"]].rename(columns=str.title).to_csv(
         "labels.csv", index=False, sep=";", encoding="utf-8-sig"
     )
     assert "may hold your labels" in cli(*command).err

@@ -101,9 +101,9 @@ def test_reloading_under_load_loses_no_request_and_survives_damage(serve, worker
     assert f"Still serving model {id_of(OTHER_MODEL)}" in errors and "Traceback" not in errors
 
 
-def test_a_dead_worker_is_replaced_and_none_outlives_the_server(serve, tmp_path):
+def test_a_dead_worker_is_replaced_and_none_outlives_the_server(serve):
     shutil.copy(OTHER_MODEL, "served.npz")
-    process, client = serve("--model", "served.npz", "--workers", 2, TMPDIR=str(tmp_path))
+    process, client = serve("--model", "served.npz", "--workers", 2)
     Path("served.npz").unlink()
     server = psutil.Process(process.pid)
     wait_until(lambda: len(server.children()) == 2)

@@ -44,4 +44,5 @@ def is_own_table(names: Sequence[str]) -> bool:
 
 def is_to_label(names: Sequence[str]) -> bool:
     """Whether this is a table to label, even after a column has been moved or deleted."""
-    return {"label", "text"} <= set(names) and len(set(names).intersection(TO_LABEL_NAMES)) > 2
+    known = {name.lower() for name in names}.intersection(TO_LABEL_NAMES)
+    return {"label", "text"} < known

@@ -88,7 +88,7 @@ class Recipe:
         """Whether the features and the classifier are those of the shipped model."""
         chosen = self.features, self.classifier, self.cleaning, self.word_weighting
         is_usual = chosen == ("hybrid", "linear-svm", "markers", "mean") and self.C is None
-        return is_usual and self.vectors == (CUSTOM,) and not self.corpus
+        return is_usual and self.vectors == (CUSTOM,) and not (self.corpus or self.adapt)
 
     @property
     def word_weighting(self) -> str:

@@ -131,7 +131,7 @@ class CorrectionStore:
             os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
         try:
             with closing(
-                sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None)
+                sqlite3.connect(self.path, timeout=_WAIT_SECONDS, isolation_level=None)
             ) as database:
                 database.execute("PRAGMA secure_delete = ON")  # forgotten text leaves the file
                 database.execute("BEGIN IMMEDIATE" if write else "BEGIN")

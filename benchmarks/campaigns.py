@@ -3,7 +3,6 @@
 import csv
 import random
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from string import ascii_lowercase
 
 import numpy as np
@@ -32,7 +31,7 @@ def campaigns(inputs: Inputs) -> None:
         (_planted_row(chat, templates, n, varying) for n in _COPIES for varying in (1, 3)),
     )
     logs = {
-        "2,000 campaigns": lambda count: islice(_varied(distinct[:2000], count, 1), count),
+        "2,000 campaigns": lambda count: _varied(distinct[:2000], count, 1),
         "Nearly all different": lambda count: (text for _, text in messages(count)),
     }
     path, output = inputs.scratch / "log.csv", inputs.scratch / "campaigns.csv"

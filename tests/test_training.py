@@ -20,6 +20,7 @@ from spamglove.training import train as train_module
 from spamglove.training.calibration import HeldOut, calibrate
 from spamglove.training.classes import TWO_LABELS
 from spamglove.training.dataset import Dataset
+from spamglove.training.rate import with_rate
 
 
 def log_copies(count):
@@ -103,6 +104,17 @@ def test_weights_move_the_calibration(known_odds):
     decisions, spam = known_odds
     policy = calibrated(decisions, spam, np.where(spam, np.e, 1))
     assert policy.margins(np.array([[0.0]])) == pytest.approx(0, abs=0.1)
+
+
+def test_a_false_positive_rate_holds_by_weight(known_odds):
+    decisions, spam = known_odds
+    weights = np.where(decisions[:, 0] > 0, 5.0, 1.0)
+    held_out = Dataset.of(["x"] * len(spam), spam, weights)
+    held_out.templates = np.arange(len(spam))
+    policy = calibrated(decisions, spam, weights)
+    policy = with_rate(policy, policy.logits(decisions), held_out, 0.001)
+    blocked = policy.verdicts(decisions[~spam]).spam
+    assert 0.0008 < np.average(blocked, weights=weights[~spam]) <= 0.001
 
 
 def test_marked_sources_are_each_left_out_to_calibrate(small, monkeypatch):

@@ -1,7 +1,7 @@
 """Messages from any number of files, scored and grouped, as the columns that campaigns need."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -101,28 +101,25 @@ def _largest_first(groups: np.ndarray) -> np.ndarray:
 
 def _read_batch(corrected: CorrectedScorer, sender_keys: SenderKeys, batch: Batch) -> _Part:
     texts, features, verdicts = corrected.score_batch(batch.texts, batch.fields.get("sender"))
-    encoder, tokens, link_flags = (
-        corrected.scorer.model.encoder,
-        features.tokens,
-        features.links.flags,
-    )
-    if encoder.cleaner.cleaning != "markers" or not encoder.cleaner.wary:
+    encoder = corrected.scorer.model.encoder
+    tokens, link_flags = features.tokens, features.links.flags
+    if not encoder.cleaner.marks_every_link:
         tokens = Cleaner()(texts)
         link_flags = encoder.reputation.judge(tokens).flags
     blanks = [""] * len(texts)
-    senders = _strings(batch.fields.get("sender", blanks)).dictionary_encode()
+    senders = as_array(batch.fields.get("sender", blanks)).dictionary_encode()
     spellings = list(map(sender_keys, senders.dictionary.to_pylist()))
     messages = {
         "source": pa.DictionaryArray.from_arrays(np.zeros(len(texts), "i4"), [batch.source]),
-        "sender": _strings(spellings).take(senders.indices),
-        "date": _strings(batch.fields.get("date", blanks)),
+        "sender": as_array(spellings).take(senders.indices),
+        "date": as_array(batch.fields.get("date", blanks)),
         "spam": verdicts.spam,
         "category": verdicts.categories,
         "doubt": _doubts(verdicts),
         "genuine": _has_only_trusted_links(tokens, link_flags) & ~verdicts.spam & ~verdicts.unsure,
     }
     rows = np.flatnonzero(tokens.links[:, links.FORM] & hosts.EMAIL == 0)
-    domains = _strings(_domains(texts, tokens, rows))
+    domains = as_array(_domains(texts, tokens, rows))
     packed = PackedTexts.of(batch.shown_texts())
     starts_with_digit = np.isin(tokens.chars[tokens.char_spans[:, 0]], _DIGITS)
     is_code = starts_with_digit | (tokens.flags & HAS_DIGIT > 0)  # even if it reads as a disguise
@@ -155,7 +152,3 @@ def _domains(texts: Texts, tokens: Tokens, rows: np.ndarray) -> list[str]:
     for index, (start, end) in zip(disguised.tolist(), spans.tolist(), strict=True):
         found[index] = _HOST.findall(texts.data[start:end].decode(errors="replace"))[0].lower()
     return [host.removeprefix("www.") for host in found]
-
-
-def _strings(values: Sequence[str]) -> pa.Array:
-    return as_array(Texts.of(values))

@@ -9,7 +9,7 @@ import pyarrow as pa
 from spamglove.classify.cells import Cells
 from spamglove.classify.output import Column, csv_header, to_csv, to_json_lines
 from spamglove.messages.arrow import as_texts
-from spamglove.messages.terminal import printable
+from spamglove.messages.terminal import printable_lines
 from spamglove.text.texts import Texts
 
 _ROWS_AT_ONCE = 20_000
@@ -38,7 +38,7 @@ def as_terminal_table(campaigns: pa.Table) -> bytes:
         }
         facts["dates"] = " to ".join(dict.fromkeys([record["first"], record["last"]]))
         lines += (f"{' ' * len(header)}{name}: {fact}" for name, fact in facts.items() if fact)
-    return "".join(printable(line.replace("\n", " ⏎ ")) + "\n" for line in lines).encode()
+    return printable_lines(lines)
 
 
 def _first_few(values: list[str], most: int) -> str:

@@ -8,7 +8,7 @@ from spamglove.campaigns.log import Log
 from spamglove.campaigns.summary import least_of_each
 from spamglove.choices import MOST_TO_LABEL
 from spamglove.errors import InputError
-from spamglove.messages.arrow import as_texts
+from spamglove.messages.arrow import as_array, as_texts
 from spamglove.messages.formulas import TO_LABEL_NAMES
 from spamglove.messages.wording import wordings
 from spamglove.model.verdicts import CATEGORY_NAMES
@@ -42,9 +42,8 @@ def choose_to_label(log: Log, count: int) -> pa.Table:
             chosen["category"].to_pylist(), chosen["spam"].to_pylist(), strict=True
         )
     ]
-    strings = pa.large_string()
-    columns = pa.array([""] * len(order), strings), texts.take(order), sizes[groups[order]]
-    return pa.table([*columns, pa.array(guesses, strings)], list(TO_LABEL_NAMES))
+    columns = as_array([""] * len(order)), texts.take(order), sizes[groups[order]]
+    return pa.table([*columns, as_array(guesses)], list(TO_LABEL_NAMES))
 
 
 def _unlike_each_other(texts: Texts, worth: np.ndarray, count: int) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from spamglove.classify.output import Column, to_dicts
-from spamglove.messages.terminal import printable
+from spamglove.messages.terminal import printable_lines
 
 TABLE_HEADER = f"{'row':>7}  {'verdict':<13}  score  category   text\n".encode()
 _UNDER_TEXT = " " * TABLE_HEADER.index(b"text")
@@ -20,8 +20,7 @@ def to_table(columns: Mapping[str, Column], keep: np.ndarray | None, title: str 
         records = list(compress(records, keep))
     lines = [f"{title}:"] if title and records else []
     lines += (line for record in records for line in _lines(record))
-    table = "".join(printable(line.replace("\n", " ⏎ ")) + "\n" for line in lines)
-    return table.encode(errors="replace")
+    return printable_lines(lines)
 
 
 def _lines(record: dict[str, Any]) -> Iterator[str]:

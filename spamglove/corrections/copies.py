@@ -90,7 +90,7 @@ class CopyIndex:
         One with the message's own contacts comes before any with others.
         """
         tokens, link_flags = features.tokens, features.links.flags
-        if self._encoder.cleaner.cleaning != "markers" or not self._encoder.cleaner.wary:
+        if not self._encoder.cleaner.marks_every_link:
             tokens = self._cleaner(texts)
             link_flags = self._encoder.reputation.judge(tokens).flags
         own_wordings = wordings(tokens)

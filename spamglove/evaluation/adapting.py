@@ -1,6 +1,7 @@
 """Was adapting worth it? The shipped model, the adapted one, and one from the user's data alone."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,22 +33,27 @@ def try_adapting(
             alone, messages, folds=folds, progress=progress
         ).predictions
     tables = {name: headline_messages(table) for name, table in tables.items()}
-    advice = _advice(tables, adapted.max_false_positive_rate, adapted.seed)
+    alternatives = {name: metrics(table) for name, table in tables.items()}
+    advice = _advice(tables, alternatives, adapted.max_false_positive_rate, adapted.seed)
     if seen := base.seen.includes(Texts.of(messages["text"]), base.encoder.cleaner).sum():
         advice += (
             f" The shipped model was trained on {seen:,} of these messages, or on near-copies, "
             "which flatters it and the adapted one."
         )
-    alternatives = {name: metrics(table) for name, table in tables.items()}
     return replace(result, alternatives=alternatives, advice=advice)
 
 
-def _advice(tables: dict[str, pd.DataFrame], rate: float | None, seed: int) -> str:
+def _advice(
+    tables: dict[str, pd.DataFrame],
+    figures: dict[str, dict[str, Any]],
+    rate: float | None,
+    seed: int,
+) -> str:
     spam = tables["adapted"]["spam"]
     if spam.all() or not spam.any():
         unknown = "how many wanted messages it blocks" if spam.any() else "how much spam it passes"
         return f"These labels cannot show {unknown}; add some of those before you rely on it."
-    costs = {name: metrics(table)["cost"] for name, table in tables.items()}
+    costs = {name: own["cost"] for name, own in figures.items()}
     samples = dict(zip(tables, paired_samples(list(tables.values()), seed)[1], strict=True))
 
     def beats(name: str, other: str) -> bool:
@@ -56,9 +62,7 @@ def _advice(tables: dict[str, pd.DataFrame], rate: float | None, seed: int) -> s
     if "alone" in tables and beats("alone", "adapted"):
         return "Your messages alone give the better model: train again without --with-shipped."
     if rate:
-        shipped, adapted = (
-            metrics(tables[name])["false_positive_rate"] for name in ("shipped", "adapted")
-        )
+        shipped, adapted = (figures[name]["false_positive_rate"] for name in ("shipped", "adapted"))
         if shipped > rate:
             return (
                 f"Use the adapted model: it is set for your rate, and blocked {adapted:.1%} of "

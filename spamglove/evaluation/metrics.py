@@ -17,25 +17,35 @@ _THRESHOLDS = (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 def metrics(predictions: pd.DataFrame) -> dict[str, Any]:
     """Counts and rates. A rate that the messages cannot give is None."""
     spam, predicted = predictions["spam"].to_numpy(), predictions["predicted"].to_numpy()
-    counts = confusion_matrix(spam, predicted, labels=[False, True])
-    (passed, blocked), (missed, caught) = counts.tolist()
+    passed, blocked, missed, caught = counts = _counts(spam, predicted)
     has_both = spam.any() and not spam.all()
     return {
         "messages": len(spam),
         "errors": blocked + missed,
-        "false_positives": blocked,
-        "false_negatives": missed,
+        **_errors(*counts),
         "true_positives": caught,
         "true_negatives": passed,
-        "cost": BLOCKED_HAM_COST * blocked + missed,
         "unsure": int(predictions["unsure"].sum()),
         "precision": _share(caught, caught + blocked),
         "recall": _share(caught, caught + missed),
-        "false_positive_rate": _share(blocked, blocked + passed),
-        "false_negative_rate": _share(missed, caught + missed),
         "f1": _share(2 * caught, 2 * caught + blocked + missed),
         "mcc": float(matthews_corrcoef(spam, predicted)) if has_both else None,
         "roc_auc": float(roc_auc_score(spam, predictions["score"])) if has_both else None,
+    }
+
+
+def _counts(spam: np.ndarray, predicted: np.ndarray) -> list[int]:
+    """The wanted messages passed and blocked, and the spam missed and caught."""
+    return list(confusion_matrix(spam, predicted, labels=[False, True]).ravel().tolist())
+
+
+def _errors(passed: int, blocked: int, missed: int, caught: int) -> dict[str, Any]:
+    return {
+        "false_positives": blocked,
+        "false_positive_rate": _share(blocked, blocked + passed),
+        "false_negatives": missed,
+        "false_negative_rate": _share(missed, caught + missed),
+        "cost": BLOCKED_HAM_COST * blocked + missed,
     }
 
 
@@ -70,24 +80,10 @@ def by_threshold(predictions: pd.DataFrame, used: float) -> list[dict[str, Any]]
     """What each of a few thresholds, and the one that was `used`, would block and miss."""
     headline = headline_messages(predictions)
     spam, scores = headline["spam"].to_numpy(), headline["score"].to_numpy()
-    rows = []
-    for threshold in sorted({used, *_THRESHOLDS}):
-        blocked, missed = (
-            int((scores[~spam] > threshold).sum()),
-            int((scores[spam] <= threshold).sum()),
-        )
-        rows.append(
-            {
-                "threshold": threshold,
-                "used": threshold == used,
-                "false_positives": blocked,
-                "false_positive_rate": _share(blocked, int((~spam).sum())),
-                "false_negatives": missed,
-                "false_negative_rate": _share(missed, int(spam.sum())),
-                "cost": BLOCKED_HAM_COST * blocked + missed,
-            }
-        )
-    return rows
+    return [
+        {"threshold": limit, "used": limit == used, **_errors(*_counts(spam, scores > limit))}
+        for limit in sorted({used, *_THRESHOLDS})
+    ]
 
 
 def _breakdown(

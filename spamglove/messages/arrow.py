@@ -3,14 +3,17 @@
 Arrays are made from buffers because `pa.array` would import pandas, which takes half a second.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 
 from spamglove.text.texts import Texts
 
 
-def as_array(texts: Texts) -> pa.Array:
-    """The texts, without a copy."""
+def as_array(strings: Sequence[str]) -> pa.Array:
+    """The strings; without a copy, if they are `Texts` already."""
+    texts = Texts.of(strings)
     buffers = [None, pa.py_buffer(texts.offsets), pa.py_buffer(texts.data)]
     return pa.Array.from_buffers(pa.large_string(), len(texts), buffers)
 
@@ -25,7 +28,7 @@ def as_texts(array: pa.Array) -> Texts:
     if array.type != pa.large_string():
         array = array.cast(pa.large_string())
     if array.null_count:
-        array = array.fill_null(as_array(Texts.of([""]))[0])
+        array = array.fill_null(as_array([""])[0])
     _, offsets, data = array.buffers()
     bounds = np.frombuffer(offsets, np.int64)[array.offset : array.offset + len(array) + 1]
     return Texts(data[bounds[0] : bounds[-1]].to_pybytes(), bounds - bounds[0])

@@ -24,7 +24,6 @@ from spamglove.messages.read import (
     read_batches,
 )
 from spamglove.messages.source import Notes, ReadOptions
-from spamglove.text.texts import Texts
 from spamglove.threads import keep_freed_memory
 
 _TYPES = {"source": str, "row": int, "text": str}
@@ -69,12 +68,12 @@ def _table(batch: Batch) -> pa.Table:
         problem = f"the message is over the limit of {LONGEST_MESSAGE:,} bytes"
         raise _refusal(batch, int(batch.texts.sizes.argmax()), f"{problem}; remove or shorten it")
     others = {plain_name(name): column for name, column in batch.others.items()}
-    source = pa.repeat(_array([batch.source])[0], len(batch.rows))
+    source = pa.repeat(as_array([batch.source])[0], len(batch.rows))
     columns = {"source": source, "row": batch.rows, "text": as_array(batch.texts)}
-    columns |= {name: _array(column) for name, column in batch.fields.items()}
+    columns |= {name: as_array(column) for name, column in batch.fields.items()}
     if "label" in columns:
         columns |= _meanings(batch, columns["label"], others.pop("category", None))
-    columns |= {name: _array(others[name]) for name in DESCRIPTIONS if name in others}
+    columns |= {name: as_array(others[name]) for name in DESCRIPTIONS if name in others}
     return pa.table(columns)
 
 
@@ -91,19 +90,15 @@ def _meanings(
         if not spellings[unknown].strip():
             problem += ", or remove the rows without one"
         raise _refusal(batch, codes.to_pylist().index(unknown), problem)
-    columns = {"label": _array(["spam" if spam else "ham" for spam in sides]).take(codes)}
+    columns = {"label": as_array(["spam" if spam else "ham" for spam in sides]).take(codes)}
     categories = list(map(labels.category, spellings))
     if refinements is not None:
         pairs = list(zip(written.to_pylist(), refinements, strict=True))
         category_of = {pair: labels.category(*pair) for pair in set(pairs)}
         categories, codes = [category_of[pair] for pair in pairs], np.arange(len(pairs))
     if any(categories):
-        columns["category"] = _array(categories).take(codes)
+        columns["category"] = as_array(categories).take(codes)
     return columns
-
-
-def _array(texts: Sequence[str]) -> pa.Array:
-    return as_array(Texts.of(texts))
 
 
 def _refusal(batch: Batch, index: int, problem: str) -> InputError:

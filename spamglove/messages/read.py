@@ -32,9 +32,7 @@ class Batch:
     source: str
     rows: np.ndarray  # each record's number in the source, from 1
     texts: Texts
-    fields: dict[str, Sequence[str]] = field(
-        default_factory=dict
-    )  # label, sender, date and contact
+    fields: dict[str, Sequence[str]] = field(default_factory=dict)  # label, sender, date, contact
     others: dict[str, Sequence[str]] = field(default_factory=dict)  # the remaining columns
     faults: dict[int, str] = field(default_factory=dict)  # why a record cannot be scored
     bytes_read: int = 0

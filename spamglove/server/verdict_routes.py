@@ -8,7 +8,6 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic_core import to_json
 from starlette.routing import Route
 
-from spamglove.campaigns.log import read_log
 from spamglove.classify.output import to_dicts, to_json_lines
 from spamglove.corrections.overrides import CorrectedScorer
 from spamglove.messages.read import Batch
@@ -58,6 +57,8 @@ def add_verdict_routes(app: FastAPI, service: Service) -> None:
 
 
 def _grouped(service: Service, texts: list[str]) -> schemas.Groups:
+    from spamglove.campaigns.log import read_log  # and pyarrow, which most servers never need
+
     corrected = CorrectedScorer(service.served.corrections.scorer)
     return schemas.Groups(groups=read_log([Batch.of(texts, "")], corrected, None).groups.tolist())
 

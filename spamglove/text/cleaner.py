@@ -34,6 +34,11 @@ class Cleaner:
     def __post_init__(self) -> None:
         check_choice("cleaning", self.cleaning, CLEANINGS)
 
+    @property
+    def marks_every_link(self) -> bool:
+        """Whether the tokens keep links and numbers, the hidden ones too."""
+        return self.cleaning == "markers" and self.wary
+
     def __call__(self, texts: Texts) -> Tokens:
         return self.finish(self.lex(texts))
 

@@ -10,7 +10,6 @@ from spamglove.messages.labels import is_spam
 from spamglove.messages.shipped import shipped_messages
 from spamglove.model.model import Model
 from spamglove.model.policy import Policy, log_odds, probabilities
-from spamglove.model.seen import Seen
 from spamglove.text.keys import KeyIndex
 from spamglove.text.texts import Texts
 from spamglove.text.tokens import Tokens
@@ -39,12 +38,9 @@ def adapt_shipped(dataset: Dataset, recipe: Recipe) -> Model:
     base = shipped_model()
     if not dataset.weights.any():
         return base
-    lexed = dataset.take_tokens()
-    used = np.flatnonzero(dataset.weights > 0)
-    seen = base.seen.joined(Seen.of(Texts.of(dataset.texts[used]), lexed.select(used)))
-    rows, dataset = dataset.for_fitting()
-    lexed, record = lexed.select(rows), recipe.record() | {"messages": len(used)}
-    base = replace(_knowing_words_of(base, lexed), seen=seen, recipe=record)
+    record = recipe.record() | {"messages": int(np.count_nonzero(dataset.weights))}
+    dataset, lexed, seen = dataset.take_for_fitting()
+    base = replace(_knowing_words_of(base, lexed), seen=base.seen.joined(seen), recipe=record)
 
     own = Readings.of(base, lexed)
     rehearsed = Readings.of(base, _rehearsed_tokens()).softened(_REHEARSAL_SOFTNESS)

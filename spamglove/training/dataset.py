@@ -9,6 +9,7 @@ from scipy import sparse
 
 from spamglove.errors import InputError
 from spamglove.messages.templates import find_templates
+from spamglove.model.seen import Seen
 from spamglove.text.cleaner import Cleaner
 from spamglove.text.texts import Texts
 from spamglove.text.tokens import Tokens
@@ -117,6 +118,14 @@ class Dataset:
         lexed, self._lexed = self._lexed, None
         return Cleaner().lex_all(Texts.of(self.texts)) if lexed is None else lexed
 
+    def take_for_fitting(self) -> tuple["Dataset", Tokens, Seen]:
+        """What `for_fitting` keeps, with its tokens; and a record of all that has a weight."""
+        lexed, used = self.take_tokens(), np.flatnonzero(self.weights > 0)
+        counting = lexed if len(used) == len(self) else lexed.select(used)
+        seen = Seen.of(Texts.of(self.texts[used]), counting)
+        rows, dataset = self.for_fitting()
+        return dataset, lexed.select(rows), seen
+
     def for_fitting(self) -> tuple[np.ndarray, "Dataset"]:
         """The rows to fit on, and their dataset, in which each template weighs as one message.
 
@@ -125,8 +134,9 @@ class Dataset:
         rows = np.flatnonzero(self.weights > 0)
         copies = self.copies[rows]
         kept = at_most(_MOST_COPIES, copies)
-        mean_weights = np.bincount(copies, self.weights[rows])[copies] / np.bincount(copies)[copies]
-        sizes, rows, copies = np.bincount(copies), rows[kept], copies[kept]
+        sizes = np.bincount(copies)
+        mean_weights = np.bincount(copies, self.weights[rows])[copies] / sizes[copies]
+        rows, copies = rows[kept], copies[kept]
         stands_for = sizes[copies] / np.bincount(copies)[copies]
         shares = self.weights[rows] / np.bincount(copies, self.weights[rows])[copies]
         return rows, replace(self[rows], weights=shares * mean_weights[kept], stands_for=stands_for)

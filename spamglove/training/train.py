@@ -7,8 +7,6 @@ import numpy as np
 from spamglove.model.heads import Head
 from spamglove.model.model import Model
 from spamglove.model.reputation import Reputation
-from spamglove.model.seen import Seen
-from spamglove.text.texts import Texts
 from spamglove.training.adaptation import adapt_shipped
 from spamglove.training.calibration import HeldOut, calibrate
 from spamglove.training.classes import choose_classes, class_numbers
@@ -33,12 +31,8 @@ def train(dataset: Dataset, recipe: Recipe, reputation: Reputation | None = None
     recipe, record = recipe.settled(dataset), {"messages": len(dataset)}
     if recipe.with_shipped:
         return adapt_shipped(dataset, recipe)
-    lexed, used = dataset.take_tokens(), dataset.weights > 0
-    if not used.all():
-        dataset, lexed = dataset[used], lexed.select(np.flatnonzero(used))
-    seen = Seen.of(Texts.of(dataset.texts), lexed)
-    rows, dataset = dataset.for_fitting()
-    lexed, splits = lexed.select(rows), _calibration_splits(dataset, recipe)
+    dataset, lexed, seen = dataset.take_for_fitting()
+    splits = _calibration_splits(dataset, recipe)
 
     cleaner, tokens = fit_cleaner(lexed, recipe.cleaning)
     reputation, classes = reputation or installed_reputation(), choose_classes(dataset)

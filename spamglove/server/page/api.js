@@ -29,8 +29,8 @@ export async function call(path, json, signal) {
 
 async function failure(response, token) {
   const { detail, columns } = await response.json().catch(() => ({}));
-  if (response.status === 401 || (response.status === 403 && token)) {
-    if (response.status === 403) return new TokenError("This token may check messages, but not correct them.");
+  if (response.status === 403 && token) return new TokenError("This token may check messages, but not correct them.");
+  if (response.status === 401) {
     byId("token-row").hidden = false;
     return new TokenError(token ? "That is not this server’s token. Check it, and send it again." : "Enter the server’s token to go on.");
   }

@@ -1,5 +1,6 @@
 // Making, listing and undoing corrections.
 import { attempt, call } from "./api.js";
+import { badge } from "./badge.js";
 import { byId, element, focusRow, latestOnly, messageText } from "./dom.js";
 
 const listeners = [];
@@ -33,7 +34,6 @@ function correctionRow({ id, text, label, date }) {
     byId("corrections").firstElementChild.focus({ preventScroll: true });
     attempt(() => undo({ id }));
   };
-  const badge = element("span", `badge ${label}`, label === "spam" ? "spam" : "wanted");
   const hint = element("span", "hint", `#${id} · ${new Date(date).toLocaleString()}`);
-  return element("li", "", element("div", "bar", badge, hint, button), messageText(text));
+  return element("li", "", element("div", "bar", badge({ label }), hint, button), messageText(text));
 }

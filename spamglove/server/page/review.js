@@ -1,8 +1,9 @@
 // The reviewed messages: filtered, ordered, grouped, and kept in line with the corrections.
 import { attempt, call } from "./api.js";
+import { outcomeOf } from "./badge.js";
 import { onCorrection } from "./corrections.js";
 import { byId, counted, element, latestOnly, messageText, showPaged } from "./dom.js";
-import { isScored, outcomeOf, verdictView, whyButton } from "./verdict.js";
+import { isScored, verdictView, whyButton } from "./verdict.js";
 
 const MOST_MESSAGES = 100_000;
 const BATCH_MESSAGES = 5000, BATCH_CHARACTERS = 2e6;

@@ -1,18 +1,12 @@
 // One message's verdict, the buttons that correct it, and its reason.
 import { attempt, call } from "./api.js";
+import { badge } from "./badge.js";
 import { correct, undo } from "./corrections.js";
 import { element, focusRow } from "./dom.js";
 
-const NAMES = { spam: "spam", ham: "wanted" };
 const RULE_WINS = "Nothing was changed: your rule that allows this sender wins over any correction.";
 
-export const outcomeOf = (verdict) => (verdict.unsure ? "unsure" : verdict.label);
-export const asMessage = ({ text, sender }) => ({ text, sender });
-
-export function badge(verdict) {
-  const name = NAMES[verdict.label];
-  return element("span", `badge ${outcomeOf(verdict)}`, verdict.unsure ? `unsure, leaning ${name}` : name);
-}
+const asMessage = ({ text, sender }) => ({ text, sender });
 
 // The parts that show a record, and `update`, which brings them in line with it again.
 export function verdictView(record) {
